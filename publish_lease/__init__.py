@@ -1,0 +1,8 @@
+"""No lease, no publish.
+
+The public interface is the Action and the command line. Nothing in this package is meant to be
+imported by other programs, except the version.
+"""
+
+__all__ = ["__version__"]
+__version__ = "0.1.0"
