@@ -1,0 +1,141 @@
+"""A stand-in for the three calls of GitHub's runs API that publish-lease makes."""
+
+import json
+import re
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Self
+from urllib.parse import parse_qs, urlsplit
+
+Document = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Call:
+    """One entry of the request log."""
+
+    path: str
+    query: str
+    authorization: str | None
+
+
+class GitHubApi(ThreadingHTTPServer):
+    """Answers for the runs and jobs that a test has set, and 404 for everything else."""
+
+    def __init__(self, prefix: str = "", host: str = "127.0.0.1") -> None:
+        super().__init__((host, 0), _Handler)
+        self.prefix = prefix
+        self.url = f"http://{host}:{self.server_port}{prefix}"
+        self.requests: list[Call] = []
+        self.hangs = False
+        """Accept each request and never answer it."""
+        self.failure: tuple[int, dict[str, str]] | None = None
+        self.closing = threading.Event()
+        self._attempts: dict[tuple[str, int, int], Document] = {}
+        self._jobs: dict[tuple[str, int], Document] = {}
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def set_run(
+        self,
+        run_id: int,
+        status: str,
+        *,
+        attempt: int = 1,
+        repository: str = "acme/blog",
+        **fields: Any,
+    ) -> None:
+        """Set a run attempt. `fields` are GitHub's own: conclusion, name, path, head_sha."""
+        self._attempts[repository, int(run_id), attempt] = {
+            **_progress(run_id, status),
+            "run_attempt": attempt,
+            "name": "publish",
+            "path": ".github/workflows/publish.yml",
+            "head_sha": None,
+            "url": f"{self.url}/repos/{repository}/actions/runs/{run_id}",
+            **fields,
+        }
+
+    def set_job(
+        self,
+        job_id: int,
+        status: str,
+        *,
+        run_id: int,
+        attempt: int = 1,
+        repository: str = "acme/blog",
+        **fields: Any,
+    ) -> None:
+        self._jobs[repository, int(job_id)] = {
+            **_progress(job_id, status),
+            "run_id": int(run_id),
+            "run_attempt": attempt,
+            "url": f"{self.url}/repos/{repository}/actions/jobs/{job_id}",
+            **fields,
+        }
+
+    def fail(self, status: int, headers: dict[str, str] | None = None) -> None:
+        """Answer every request with `status`, until `failure` is set to None."""
+        self.failure = status, headers or {}
+
+    def look_up(self, path: str, query: str) -> Document | None:
+        route = re.fullmatch(rf"{re.escape(self.prefix)}/repos/([^/]+/[^/]+)/actions/(.+)", path)
+        if route is None:
+            return None
+        repository = route[1]
+        # A run's own address shows its latest attempt.
+        latest = {
+            run_id: run
+            for (name, run_id, _), run in sorted(self._attempts.copy().items())
+            if name == repository
+        }
+        match route[2].split("/"):
+            case ["jobs", job_id]:
+                return self._jobs.get((repository, int(job_id)))
+            case ["runs", run_id, "attempts", attempt]:
+                return self._attempts.get((repository, int(run_id), int(attempt)))
+            case ["runs", run_id]:
+                return latest.get(int(run_id))
+            case ["runs"]:
+                commits = parse_qs(query).get("head_sha")
+                runs = [run for run in latest.values() if not commits or run["head_sha"] in commits]
+                return {"total_count": len(runs), "workflow_runs": runs}
+        return None
+
+
+def _progress(number: int, status: str) -> Document:
+    conclusion = "success" if status == "completed" else None
+    return {"id": int(number), "status": status, "conclusion": conclusion}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: GitHubApi
+
+    def do_GET(self) -> None:
+        api, address = self.server, urlsplit(self.path)
+        api.requests.append(Call(address.path, address.query, self.headers["Authorization"]))
+        if api.hangs:
+            api.closing.wait()
+            return
+        document = api.look_up(address.path, address.query)
+        status, headers = api.failure or (200 if document else 404, {})
+        if status != 200:
+            document = {"message": self.responses[status][0]}
+        body = json.dumps(document).encode()
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", **headers}.items():
+            self.send_header(name, value)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Stay quiet: `GitHubApi.requests` is the log."""
