@@ -63,6 +63,12 @@ class Answer:
     def text(self) -> str:
         return self.stdout + self.stderr
 
+    @property
+    def imported(self) -> set[str]:
+        """The top-level packages that `-X importtime` or PYTHONPROFILEIMPORTTIME listed."""
+        lines = [line for line in self.stderr.splitlines() if line.startswith("import time:")]
+        return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
+
     def __getitem__(self, key: str) -> Any:
         return self.json[key]
 
@@ -80,6 +86,9 @@ class Answer:
 class Cost:
     seconds: float
     peak_mb: float
+
+    def __add__(self, later: "Cost") -> "Cost":
+        return Cost(self.seconds + later.seconds, max(self.peak_mb, later.peak_mb))
 
 
 class Running:
