@@ -58,16 +58,24 @@ def base_image() -> str:
     return stand_in
 
 
-@pytest.fixture(scope="session")
-def image() -> str:
+def build_image() -> str:
     """The id of the Action's image, built from the work tree by the Dockerfile that users get."""
     return _build("action", str(PROJECT))
 
 
-@pytest.fixture(scope="session")
-def job_image() -> str:
+def build_job_image() -> str:
     """The id of an image with what a hosted runner offers the examples: Python, git and Hugo."""
     return _build("job", "-", stdin=JOB_DOCKERFILE)
+
+
+@pytest.fixture(scope="session")
+def image() -> str:
+    return build_image()
+
+
+@pytest.fixture(scope="session")
+def job_image() -> str:
+    return build_job_image()
 
 
 def _build(name: str, context: str, stdin: str | None = None) -> str:
