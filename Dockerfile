@@ -10,17 +10,10 @@ RUN python -B -m pip install --requirement /action/requirements/action.txt \
         --require-hashes --no-deps --only-binary :all: --no-compile --no-cache-dir \
         --disable-pip-version-check --root-user-action ignore --quiet
 
-# Every step starts in a new container, and the base image has no bytecode even for the standard
-# library. Importing the package once compiles what a step needs and nothing else.
+# The .pth file lets `python -m publish_lease` run the CLI in this image too.
 COPY . /action/
-RUN cd /action \
-    && pwd > "$(python -B -c 'import site; print(site.getsitepackages()[0])')/action.pth" \
-    && for stage in main post; do \
-        { echo '#!/usr/local/bin/python -I'; cat entrypoint.py; } > $stage && chmod +x $stage; \
-    done \
-    && python -I -c 'import importlib, pkgutil, publish_lease; \
-[importlib.import_module(module.name) \
- for module in pkgutil.walk_packages(publish_lease.__path__, "publish_lease.") \
- if not module.name.endswith("__main__")]'
+RUN ln -s entrypoint.py /action/main && ln -s entrypoint.py /action/post \
+    && echo /action > "$(python -B -c 'import site; print(site.getsitepackages()[0])')/action.pth" \
+    && python -I /action/scripts/warm_up.py
 
 ENTRYPOINT ["/action/main"]

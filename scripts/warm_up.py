@@ -1,0 +1,28 @@
+"""Imports what a step imports, so that the image holds the bytecode of that and of nothing else.
+
+Every step starts in a new container, and the official base image has no bytecode even for the
+standard library. Without this, each step would compile it all again.
+"""
+
+import pkgutil
+from importlib import import_module
+
+import publish_lease
+
+# PyGithub is left out. It is the slowest to compile, and is needed only by a step that is already
+# waiting, for an expired lease or a follow-on workflow.
+IMPORTED_ON_DEMAND = (
+    "difflib",
+    "encodings.idna",
+    "jsonschema",
+    "psutil",
+    "tomllib",
+    "wcmatch.glob",
+    "yaml",
+)
+
+for module in pkgutil.walk_packages(publish_lease.__path__, "publish_lease."):
+    if not module.name.endswith(".__main__"):
+        import_module(module.name)
+for name in IMPORTED_ON_DEMAND:
+    import_module(name)
