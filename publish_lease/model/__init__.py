@@ -1,0 +1,1 @@
+"""The rules as pure functions over frozen records: no I/O and no clock."""

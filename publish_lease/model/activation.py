@@ -1,0 +1,57 @@
+"""The switch that turns publishing off, for one target or for all (rule 15)."""
+
+from typing import Literal, Self
+
+from msgspec.structs import replace
+
+from .document import Document, Record, Time
+from .status import Refusal, Status
+from .target import Target
+from .text import moment, printable, spelled_command
+
+
+class Switch(Record):
+    state: Literal["paused", "active"] = "active"
+    reason: str | None = None
+    by: str | None = None
+    at: Time | None = None
+
+
+class Activation(Document):
+    """`activation.json`: whether publishing is paused. What it does not list is active."""
+
+    all: Switch = Switch()
+    targets: dict[str, Switch] = {}  # noqa: RUF012 - msgspec copies an empty default
+
+    def pause_of(self, target: Target | None) -> Switch | None:
+        switches = (self.all, self.targets.get(str(target), Switch()) if target else Switch())
+        return next((switch for switch in switches if switch.state == "paused"), None)
+
+    def switched(self, target: Target | None, switch: Switch) -> Self:
+        if target is None:
+            return replace(
+                self, all=switch, targets={} if switch.state == "active" else self.targets
+            )
+        targets = {name: other for name, other in self.targets.items() if name != str(target)}
+        if switch.state == "paused":
+            targets[str(target)] = switch
+        return replace(self, targets=targets)
+
+    def refusal(self, target: Target) -> Refusal | None:
+        pause = self.pause_of(target)
+        if pause is None:
+            return None
+        everywhere = pause is self.all
+        since = f" since {moment(pause.at)}" if pause.at else ""
+        why = f": {printable(pause.reason)}" if pause.reason else "."
+        return Refusal(
+            Status.PAUSED,
+            f"Publishing to {'every target' if everywhere else target} is paused{since}{why}\n"
+            "  To switch it on again: "
+            f" {spelled_command('resume', target=None if everywhere else target)}",
+            paused=True,
+        )
+
+    def require_active(self, target: Target) -> None:
+        if refusal := self.refusal(target):
+            raise refusal

@@ -1,0 +1,60 @@
+"""Who holds a lease, in enough detail to prove later that they are gone (rule 11)."""
+
+from typing import Literal
+
+from .document import Record, Time
+from .text import printable
+
+
+class Job(Record):
+    """A job of a GitHub workflow run."""
+
+    server: str
+    repository: str
+    run_id: int
+    attempt: int = 1
+    name: str = ""
+    job_id: int | None = None
+
+    @property
+    def url(self) -> str:
+        return f"{self.server}/{self.repository}/actions/runs/{self.run_id}"
+
+
+class Process(Record):
+    """A `publish-lease run`, and the process group in which its command runs."""
+
+    pid: int
+    group: int
+
+
+class Owner(Record):
+    """With neither a job nor a process, this is a person's hold, which only `revoke` can end."""
+
+    machine: str | None = None  # a hash
+    job: Job | None = None
+    process: Process | None = None
+
+    @property
+    def run_id(self) -> str:
+        if self.job:
+            return f"github-run-{self.job.run_id}"
+        machine = (self.machine or "unknown")[:8]
+        return (
+            f"process-{self.process.pid}-on-{machine}" if self.process else f"person-on-{machine}"
+        )
+
+    def __str__(self) -> str:
+        if not self.job:
+            return self.run_id
+        name = f', job "{printable(self.job.name)}"' if self.job.name else ""
+        return f"{self.run_id} (attempt {self.job.attempt}{name})"
+
+
+class Proof(Record):
+    """Evidence that the owner of one lease has finished."""
+
+    lease_id: str
+    kind: Literal["job", "run-attempt", "process"]
+    detail: str
+    seen_at: Time

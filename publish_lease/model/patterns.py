@@ -1,0 +1,148 @@
+"""Globs, with the placeholders of `posts` and `derived`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from .manifest import Translation
+from .settings import DERIVED_PLACEHOLDERS
+from .status import Invalid
+from .text import did_you_mean, folded
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_LOCALE = r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*"
+_PUNCTUATION = r"(?:[^\w/]|_)*"
+_NEVER = "(?!)"
+
+
+class Globs:
+    """A test of paths against any of several patterns. `*` stops at a slash and `**` does not."""
+
+    def __init__(self, patterns: Iterable[str], *, ignore_case: bool = False) -> None:
+        expressions = [_expression(pattern, {}) for pattern in patterns]
+        self._regex = re.compile("|".join(expressions) or _NEVER, re.IGNORECASE * ignore_case)
+
+    def __contains__(self, path: object) -> bool:
+        return self._regex.match(_composed(str(path))) is not None
+
+
+def with_contents(patterns: Iterable[str]) -> list[str]:
+    """Let a pattern that names a folder cover all that is in it."""
+    return [p.rstrip("/") + tail for p in patterns for tail in ("", "/**")]
+
+
+def at_any_depth(patterns: Iterable[str]) -> list[str]:
+    """As in .gitignore, a pattern with no slash but a last one names a file anywhere."""
+    return [p if "/" in p.rstrip("/") else f"**/{p}" for p in patterns]
+
+
+def escaped(path: str) -> str:
+    """The pattern that matches only this path."""
+    return re.sub(r"([\\*?\[\]{}])", r"\\\1", path)
+
+
+def check_pattern(pattern: str, placeholders: Iterable[str] = ()) -> str:
+    known = list(placeholders)
+    for name in _PLACEHOLDER.findall(pattern):
+        if name not in known:
+            usable = ", ".join(f"{{{other}}}" for other in known) or "none"
+            raise Invalid(
+                f"{pattern!r} uses {{{name}}}, and the placeholders here are: {usable}."
+                + did_you_mean(name, known)
+            )
+    _expression(pattern, dict.fromkeys(known, ""))
+    return pattern
+
+
+def match_post(pattern: str, path: str) -> tuple[str, str] | None:
+    """If the path matches a `posts` pattern, return its locale and the path without it."""
+    expression = _expression(pattern, {"locale": f"({_LOCALE})"})
+    path = _composed(path)
+    match = re.match(expression, path)
+    if match is None:
+        return None
+    if match.lastindex is None:
+        return "", path
+    start, end = match.span(match.lastindex)
+    if start and path[start - 1] in "./-_":
+        start -= 1
+    elif path[end : end + 1] in (".", "/", "-", "_"):
+        end += 1
+    return match[match.lastindex], path[:start] + path[end:]
+
+
+class Derived:
+    """The paths that `derived` patterns allow, given the posts that are changing."""
+
+    def __init__(self, patterns: Iterable[str], translations: Iterable[Translation]) -> None:
+        values = [_values(None), *map(_values, translations)]
+        expressions = {
+            _expression(pattern + "**" * pattern.endswith("/"), value)
+            for pattern in patterns
+            for value in values
+        }
+        self._regexes = [re.compile(expression) for expression in expressions]
+
+    def __contains__(self, path: str) -> bool:
+        return any(regex.match(_composed(path)) for regex in self._regexes)
+
+
+def _values(translation: Translation | None) -> dict[str, str]:
+    values = dict.fromkeys(DERIVED_PLACEHOLDERS, _NEVER) | {"n": "[0-9]+"}
+    if translation is None:
+        return values
+    if translation.date:
+        numbers = (f"0?{int(part)}" for part in translation.date.split("-"))
+        values.update(zip(("year", "month", "day"), numbers, strict=True))
+    return values | {
+        "locale": _like_slugs([translation.locale]),
+        "slug": _like_slugs([translation.slug]),
+        "tag": _like_slugs(translation.tags),
+        "category": _like_slugs(translation.categories),
+    }
+
+
+def _like_slugs(values: Iterable[str]) -> str:
+    """Match any spelling with the same letters and digits. No value can act as syntax."""
+    choices = set()
+    for value in filter(None, values):
+        for letters in (folded(value), "".join(filter(str.isalnum, _composed(value)))):
+            spaced = _PUNCTUATION.join(["", *map(re.escape, letters), ""])
+            choices.add(spaced if letters else re.escape(value))
+    return f"(?i:{'|'.join(sorted(choices))})" if choices else _NEVER
+
+
+def _expression(pattern: str, values: Mapping[str, str]) -> str:
+    """A regular expression for the glob, with each placeholder replaced by its own."""
+    hidden = pattern
+    for name in values:
+        hidden = hidden.replace(f"{{{name}}}", _token(name))
+    expression = _translated(_composed(hidden).removeprefix("./").lstrip("/"))
+    if expression is None:
+        raise Invalid(f"{pattern!r} is not a usable pattern. Check its brackets and braces.")
+    for name, value in values.items():
+        expression = expression.replace(_token(name), value)
+    return expression
+
+
+def _token(name: str) -> str:
+    return f"\ue000{name}\ue000"  # private use: plain text to the glob parser
+
+
+@lru_cache(maxsize=512)
+def _translated(pattern: str) -> str | None:
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX | glob.CASE
+    try:
+        expression = "|".join(f"(?:{one})" for one in glob.translate(pattern, flags=flags)[0])
+        re.compile(expression)
+    except Exception:  # wcmatch's errors, such as for too many braces, have no public base class
+        return None
+    return expression or _NEVER
+
+
+def _composed(text: str) -> str:
+    """macOS spells an accent as two characters, and keyboards as one."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)

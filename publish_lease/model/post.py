@@ -1,0 +1,156 @@
+"""What a post's source file says about itself."""
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+
+from . import front_matter
+from .document import Record
+from .fields import decode_text
+from .manifest import Translation
+from .patterns import match_post
+from .receipts import Candidate
+
+EMPTY_HASH = hashlib.sha256(b"").hexdigest()
+
+_YES = {"true", "yes", "on", "y", "t", "1"}
+_NO = {"false", "no", "off", "n", "f", "0"}
+_NULL = {"", "~", "null"}
+_NUMERIC_DATE = re.compile(r"([0-9]{4})[-/._]([0-9]{1,2})[-/._]([0-9]{1,2})(?![0-9])[-_ .]?")
+_WORDY_DATE = re.compile(r"[0-9]{1,2}[ -][A-Za-z]+[ -][0-9]{4}|[A-Za-z]+ [0-9]{1,2} [0-9]{4}")
+
+
+class Source(Record):
+    """One source file. Those that share a logical id are the translations of one post."""
+
+    logical_id: str
+    identity: Translation  # as the manifest would list it, before its routes are known
+    draft: bool
+    names: tuple[str, ...]  # what its page may be called, the likeliest first
+    dates: tuple[date, ...]
+    url: str
+    aliases: tuple[str, ...]
+
+    @property
+    def path(self) -> str:
+        return self.identity.source
+
+
+def locate(path: str, patterns: Sequence[str]) -> tuple[str, str] | None:
+    """If the path is a post by these `posts` patterns, return its locale and its logical id."""
+    if posixpath.basename(path).startswith("_index.") or any(
+        pattern.startswith("!") and match_post(pattern[1:], path) for pattern in patterns
+    ):
+        return None
+    for pattern in sorted(patterns, key=lambda pattern: "{locale}" not in pattern):
+        if not pattern.startswith("!") and (match := match_post(pattern, path)):
+            return match[0], posixpath.splitext(match[1])[0]
+    return None
+
+
+def read_source(path: str, data: bytes, patterns: Sequence[str] = ()) -> Source:
+    text = decode_text(data)
+    fields, body = front_matter.split(text, path)
+
+    def values(*names: str) -> tuple[str, ...]:
+        return tuple(v for name in names for v in fields.get(name, ()) if v.lower() not in _NULL)
+
+    def value(*names: str) -> str:
+        return next(iter(values(*names)), "")
+
+    def terms(*names: str) -> tuple[str, ...]:
+        """A lone string may be one term or, as Jekyll and others read it, several."""
+        given = values(*names)
+        parts = [*given[0].split(","), *given[0].split()] if len(given) == 1 else []
+        return tuple(dict.fromkeys(filter(None, (term.strip(" ,") for term in (*given, *parts)))))
+
+    locale, logical_id = locate(path, patterns) or ("", posixpath.splitext(path)[0])
+    stem, undated = _stems(logical_id)
+    slug = value("slug").strip("/").rpartition("/")[2]
+    dates = tuple(filter(None, map(parse_date, (*values("date", "publishdate", "pubdate"), stem))))
+    return Source(
+        logical_id=logical_id,
+        identity=Translation(
+            source=path,
+            source_hash=_hash(text),
+            content_hash=_hash(body.strip()),
+            slug=slug or undated,
+            locale=locale or value("lang", "locale"),
+            date=dates[0].isoformat() if dates else "",
+            tags=terms("tags", "tag"),
+            categories=terms("categories", "category"),
+        ),
+        draft=value("draft").lower() in _YES
+        or value("published").lower() in _NO
+        or value("status").lower() == "draft"
+        or "_drafts" in path.split("/"),
+        names=tuple(dict.fromkeys(filter(None, (slug, stem, undated, value("title"))))),
+        dates=dates,
+        url=value("url", "permalink"),
+        aliases=values("aliases", "redirect_from"),
+    )
+
+
+def parse_date(text: str) -> date | None:
+    """The day in `2016-4-1`, `2016/04/01 10:00`, `1 April 2016` or `Apr 1, 2016`.
+
+    A spelling that could mean two days, such as 01/02/2024, is no date.
+    """
+    if numeric := _NUMERIC_DATE.match(text):
+        spelling, formats = " ".join(numeric.groups()), ["%Y %m %d"]
+    elif wordy := _WORDY_DATE.search(text.replace(",", "")):
+        spelling, formats = (
+            wordy[0].replace("-", " "),
+            ["%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"],
+        )
+    else:
+        return None
+    for form in formats:
+        try:
+            return datetime.strptime(spelling, form).date()
+        except ValueError:
+            continue
+    return None
+
+
+def candidate_of(logical_id: str, translations: Sequence[Translation]) -> Candidate:
+    routes: dict[str, tuple[str, ...]] = {}
+    for translation in translations:
+        locale = translation.locale or "default"
+        routes[locale] = routes.get(locale, ()) + translation.routes
+    return Candidate(
+        candidate_id="",
+        kind="post",
+        logical_content_id=logical_id,
+        source_hash=_joined(t.source_hash for t in translations),
+        content_hash=_joined(t.content_hash for t in translations),
+        slug=translations[0].slug,
+        routes={locale: paths for locale, paths in routes.items() if paths},
+    ).identified()
+
+
+def unread_candidate(path: str) -> Candidate:
+    """All that a post's path says, for when the file itself is not at hand."""
+    logical_id = posixpath.splitext(path)[0]
+    slug = _stems(logical_id)[1]
+    return Candidate(
+        candidate_id="", kind="post", logical_content_id=logical_id, slug=slug
+    ).identified()
+
+
+def _stems(logical_id: str) -> tuple[str, str]:
+    """The file's name, or its bundle's, with and without a leading date."""
+    stem = posixpath.basename(logical_id.removesuffix("/index"))
+    dated = _NUMERIC_DATE.match(stem)
+    return stem, (stem[dated.end() :] if dated else "") or stem
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _joined(hashes: Iterable[str]) -> str:
+    each = list(hashes)
+    return each[0] if len(each) == 1 else _hash("\n".join(each))

@@ -1,0 +1,155 @@
+"""The three receipts, which are written once and never changed, and the records inside them."""
+
+import hashlib
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal, Self
+
+import msgspec
+from msgspec.structs import replace
+
+from .document import Count, Document, Id, Record, Revision, Time
+from .owner import Owner, Proof
+
+PublicationId = Annotated[str, msgspec.Meta(pattern="^[0-9]{6,12}-[0-9a-f]{8}$")]
+
+
+class Holder(Record):
+    lease_id: Id
+    owner_run_id: str
+    owner: Owner
+    base_revision: Revision | None
+    acquired_at: Time
+    expires_at: Time
+    ttl_seconds: Count
+    source_post: str | None = None
+    reason: str | None = None
+    hand_over: bool = False
+    handed_over: bool = False
+
+    def is_expired(self, now: datetime) -> bool:
+        return now > self.expires_at
+
+
+class Step(Record):
+    state: str
+    at: Time
+
+
+class Check(Record):
+    name: str
+    result: str
+
+
+def merged(*groups: tuple[Check, ...]) -> tuple[Check, ...]:
+    """One entry for each name, with its latest result."""
+    return tuple({check.name: check for group in groups for check in group}.values())
+
+
+class Outcome(StrEnum):
+    SUCCESS = "success"
+    FAILURE = "failure"
+    CANCELLED = "cancelled"
+    RECOVERED = "recovered"
+    REVOKED = "revoked"
+    RESET = "reset"
+
+
+class Revocation(Record):
+    by: Owner
+    reason: str
+
+
+class Candidate(Document):
+    """Something offered for publication. The same content always has the same id."""
+
+    candidate_id: Id
+    kind: Literal["post", "build", "revision", "lease"]
+    logical_content_id: str
+    source_hash: str | None = None
+    content_hash: str | None = None
+    slug: str | None = None
+    routes: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 - msgspec copies an empty default
+
+    def identified(self) -> Self:
+        content = msgspec.json.encode(replace(self, candidate_id=""), order="sorted")
+        return replace(self, candidate_id=hashlib.sha256(content).hexdigest()[:20])
+
+    @classmethod
+    def standing_for(cls, kind: Literal["build", "revision", "lease"], name: str) -> Self:
+        """The candidate of a publication that names no post."""
+        return cls(candidate_id="", kind=kind, logical_content_id=f"{kind}:{name}").identified()
+
+
+class RunReceipt(Document):
+    """One lease, from the wait for it to its end."""
+
+    target: str
+    fence: Count
+    outcome: Outcome
+    publish_lease: Holder
+    earlier_holders: tuple[Holder, ...]
+    waited_seconds: Count
+    waited_for: tuple[str, ...]
+    states: tuple[Step, ...]
+    source_revision: Revision | None
+    checks: tuple[Check, ...]
+    candidates: tuple[Id, ...]
+    publications: tuple[PublicationId, ...]
+    target_tip: Revision | None
+    ended_at: Time
+    proof: Proof | None
+    revocation: Revocation | None
+
+    @property
+    def first_holder(self) -> Holder:
+        return (*self.earlier_holders, self.publish_lease)[0]
+
+
+class Evidence(StrEnum):
+    LIVE = "live"
+    PUSHED = "pushed"
+    REPORTED = "reported"
+
+
+class Page(Record):
+    """What readback expects to be served for one file of the build."""
+
+    path: str
+    title: str | None = None
+    canonical: str | None = None
+
+
+class Run(Record):
+    lease_id: Id
+    owner_run_id: str
+    fence: Count
+
+
+class Publication(Document):
+    """A build that became public, and how that is known (rule 27)."""
+
+    publication_id: PublicationId
+    target: str
+    destination_dir: str
+    candidates: tuple[Id, ...]
+    run: Run
+    published_at: Time
+    evidence: Evidence
+    manifest_blob: Revision  # git's id of the manifest that was written with this receipt
+    source_revision: Revision | None = None
+    production_sha: Revision | None = None
+    initiating_sha: Revision | None = None  # our commit, where follow-on runs added to it
+    moved_outside: Revision | None = None  # the tip, where others had changed the site (rule 21)
+    routes: tuple[str, ...] = ()
+    pages: tuple[Page, ...] = ()
+    checks: tuple[Check, ...] = ()
+    settled_by: Run | None = None  # a later run that wrote this receipt (rule 29)
+    reason: str | None = None
+    restores: PublicationId | None = None
+    rollback_target: PublicationId | None = None
+
+
+def publication_id(serial: int, nonce: str) -> str:
+    """Ids sort by the lock's serial, which also says in which folder the receipt lies."""
+    return f"{serial:06d}-{nonce[:8]}"

@@ -1,0 +1,25 @@
+"""The site options, as the rules see them."""
+
+from .document import Record
+from .manifest import DEFAULT_MARKER_PATH
+
+DERIVED_PLACEHOLDERS = ("locale", "year", "month", "day", "slug", "tag", "category", "n")
+ALWAYS_DENIED = (".env*",)
+ALWAYS_KEPT = ("CNAME", ".nojekyll")
+
+
+class SiteOptions(Record):
+    site_dir: str | None = None
+    site_url: str | None = None
+    destination_dir: str = ""
+    posts: tuple[str, ...] = ()
+    routes: tuple[str, ...] = ()
+    derived: tuple[str, ...] = ()
+    allow_removed: tuple[str, ...] = ()
+    allow_duplicate: tuple[str, ...] = ()
+    max_new_posts: int = 1
+    gate: str = "enforce"
+    deny: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    volatile: tuple[str, ...] = ()
+    marker_path: str = DEFAULT_MARKER_PATH

@@ -1,0 +1,46 @@
+"""What the world outside git reports: on owners, on workflow runs and from a live site."""
+
+import posixpath
+from typing import Literal
+
+from .document import Record
+
+
+class Verdict(Record):
+    """The answer to "is this owner gone?". Without `proven_by`, `detail` says why not."""
+
+    detail: str
+    proven_by: Literal["job", "run-attempt", "process"] | None = None
+
+
+class Workflow(Record):
+    name: str
+    path: str
+
+    def is_called(self, name: str) -> bool:
+        file = posixpath.basename(self.path)
+        spellings = (self.name, self.path, file, posixpath.splitext(file)[0])
+        return name.casefold() in (spelling.casefold() for spelling in spellings)
+
+
+class Trigger(Record):
+    """What started the workflow run that we are in."""
+
+    workflow: Workflow
+    commit: str
+    ref: str | None  # only if the run belongs to the remote's own repository
+
+
+class WorkflowRun(Record):
+    run_id: int
+    workflow: Workflow
+    url: str
+    conclusion: str | None  # none until it has completed
+
+
+class Response(Record):
+    status: int = 0
+    body: bytes = b""
+    location: str | None = None
+    retry_after: float = 0
+    error: str | None = None

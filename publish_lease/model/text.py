@@ -1,0 +1,86 @@
+"""Reading and writing small pieces of text: durations, times, names and text from outside."""
+
+import re
+import shlex
+import unicodedata
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from .status import Invalid
+
+LONGEST_DURATION = 366 * 86400
+_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+_DURATION = re.compile(" *".join(f"(?:([0-9]{{1,9}}) *{unit})?" for unit in _UNITS))
+# Controls, line separators, lone surrogates, and the marks that reorder text on a screen.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def parse_duration(text: str) -> int:
+    """Return the seconds in `90`, `90s`, `15m` or `1h30m`."""
+    spelling = text.strip().lower()
+    match = _DURATION.fullmatch(spelling + "s" if spelling.isdigit() else spelling)
+    if not spelling or not match:
+        raise Invalid(f"{text!r} is not a duration. Write it like 90, 90s, 15m or 1h30m.")
+    seconds = sum(
+        int(n or 0) * size for n, size in zip(match.groups(), _UNITS.values(), strict=True)
+    )
+    if seconds > LONGEST_DURATION:
+        raise Invalid(f"{text!r} is more than a year. Give a shorter duration.")
+    return seconds
+
+
+def duration(seconds: float) -> str:
+    """Spell a duration as `parse_duration` reads it."""
+    rest, parts = max(0, int(seconds)), []
+    for unit, size in _UNITS.items():
+        count, rest = divmod(rest, size)
+        if count:
+            parts.append(f"{count}{unit}")
+    return "".join(parts) or "0s"
+
+
+def moment(at: datetime) -> str:
+    return at.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+
+
+def short(revision: str | None) -> str:
+    return revision[:10] if revision else "nothing"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Keep outside text on one line, with nothing in it that a terminal obeys (rule 32)."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def indented(lines: Sequence[str], most: int = 200) -> str:
+    shown = [f"\n  {printable(line)}" for line in lines[:most]]
+    if len(lines) > most:
+        shown.append(f"\n  ... and {len(lines) - most:,} more")
+    return "".join(shown)
+
+
+def spelled_command(name: str, **options: object) -> str:
+    """A command line that the reader can paste. Empty options are left out."""
+    words = ["publish-lease", name]
+    for option, value in options.items():
+        if value:
+            words.append("--" + option.replace("_", "-"))
+            words += [] if value is True else ['"..."' if value is ... else shlex.quote(str(value))]
+    return " ".join(words)
+
+
+def folded(name: str) -> str:
+    """The case-folded letters and digits by which slugs are compared."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence, with its leading space, that offers the nearest known name if one is near."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name.lower(), list(known), n=1, cutoff=0.5)
+    return f" Did you mean {nearest[0]}?" if nearest else ""
