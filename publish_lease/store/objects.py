@@ -1,0 +1,134 @@
+"""Git objects: their encodings, and a cache of those that have been fetched or made."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import IO, NamedTuple, cast
+
+from dulwich import objects as git
+
+COMMIT, TREE, BLOB, TAG = 1, 2, 3, 4
+FOLDER, FILE, EXECUTABLE, SYMLINK, SUBMODULE = 0o040000, 0o100644, 0o100755, 0o120000, 0o160000
+
+LARGEST_OBJECT = 50_000_000  # no document is larger, and a site's files are never read
+MEMORY_BUDGET = 8_000_000
+IDENTITY = b"publish-lease <publish-lease@users.noreply.github.com>"
+_TYPE_NAMES = {COMMIT: b"commit", TREE: b"tree", BLOB: b"blob", TAG: b"tag"}
+
+Entry = tuple[int, str]  # a mode and an object id
+
+
+class Commit(NamedTuple):
+    tree: str
+    parents: tuple[str, ...]
+
+
+class Outgoing(NamedTuple):
+    """An object to push. Its bytes are asked for only as they are sent."""
+
+    kind: int
+    size: int
+    chunks: Callable[[], Iterable[bytes]]
+
+
+def hasher(kind: int, size: int) -> "hashlib._Hash":
+    return hashlib.sha1(b"%s %d\0" % (_TYPE_NAMES[kind], size), usedforsecurity=False)
+
+
+def object_id(kind: int, data: bytes) -> str:
+    digest = hasher(kind, len(data))
+    digest.update(data)
+    return digest.hexdigest()
+
+
+def parse_tree(data: bytes) -> dict[str, Entry]:
+    return {
+        name.decode(errors="surrogateescape"): (mode, sha.decode())
+        for name, mode, sha in git.parse_tree(data, 20)
+    }
+
+
+def encode_tree(entries: Mapping[str, Entry]) -> bytes:
+    named = {
+        name.encode(errors="surrogateescape"): (mode, git.ObjectID(sha.encode()))
+        for name, (mode, sha) in entries.items()
+    }
+    ordered = git.sorted_tree_items(named, False)
+    return b"".join(
+        b"%o %s\0%s" % (m, name, bytes.fromhex(sha.decode())) for name, m, sha in ordered
+    )
+
+
+def parse_commit(data: bytes) -> Commit:
+    commit = cast(git.Commit, git.Commit.from_raw_string(COMMIT, data))
+    return Commit(commit.tree.decode(), tuple(parent.decode() for parent in commit.parents))
+
+
+def encode_commit(tree: str, parents: Sequence[str], message: str, at: datetime) -> bytes:
+    commit = git.Commit()
+    commit.tree = git.ObjectID(tree.encode())
+    commit.parents = [git.ObjectID(parent.encode()) for parent in parents]
+    commit.author = commit.committer = IDENTITY
+    commit.author_time = commit.commit_time = int(at.timestamp())
+    commit.author_timezone = commit.commit_timezone = 0
+    commit.message = message.encode(errors="replace")
+    return commit.as_raw_string()
+
+
+class ObjectCache:
+    """Objects by id. Past a small budget they go to a temporary file, whatever a server sends."""
+
+    def __init__(self) -> None:
+        # The kind, the size, and the bytes, or their place in the file, or nothing if too large.
+        self._objects: dict[str, tuple[int, int, bytes | int | None]] = {}
+        self._in_memory = 0
+        self._file: IO[bytes] | None = None
+
+    def __contains__(self, sha: str) -> bool:
+        return sha in self._objects
+
+    def kind(self, sha: str) -> int:
+        return self._objects[sha][0]
+
+    def size(self, sha: str) -> int:
+        return self._objects[sha][1]
+
+    def read(self, sha: str) -> bytes | None:
+        """The object's bytes, or None if it was too large to keep."""
+        _, size, place = self._objects[sha]
+        if not isinstance(place, int):
+            return place
+        assert self._file
+        self._file.seek(place)
+        return self._file.read(size)
+
+    def outgoing(self, sha: str) -> Outgoing:
+        return Outgoing(self.kind(sha), self.size(sha), lambda: [self.read(sha) or b""])
+
+    def add(self, kind: int, data: bytes) -> str:
+        return self.add_stream(kind, len(data), iter([data]))
+
+    def add_stream(self, kind: int, size: int, chunks: Iterator[bytes]) -> str:
+        digest = hasher(kind, size)
+        place: bytes | int | None = None
+        if self._in_memory + size <= MEMORY_BUDGET:
+            place = b"".join(chunks)
+            digest.update(place)
+            self._in_memory += size
+        else:
+            file = self._spill() if size <= LARGEST_OBJECT else None
+            place = file.seek(0, 2) if file else None
+            for chunk in chunks:
+                digest.update(chunk)
+                if file:
+                    file.write(chunk)
+        sha = digest.hexdigest()
+        self._objects[sha] = (kind, size, place)
+        return sha
+
+    def _spill(self) -> IO[bytes]:
+        if self._file is None:
+            import tempfile
+
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the process
+        return self._file

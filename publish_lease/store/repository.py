@@ -1,0 +1,179 @@
+"""A remote, read patiently and through a cache. Only listing its refs can give a new answer."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from itertools import count
+from typing import TypeVar
+
+from ..clock import Clock
+from ..model.status import Corrupt, Refusal, Status
+from . import objects
+from .objects import COMMIT, FOLDER, Commit, Entry, ObjectCache
+from .remote import Extent, NoAnswer, NotThere, Remote
+
+PATIENCE = 60.0
+LONGEST_SILENCE = 30.0
+SHORTEST_TIMEOUT = 3.0
+TRIES_FOR_AN_UNKNOWN_ADDRESS = 4
+WANTS_PER_REQUEST = 2000
+
+T = TypeVar("T")
+
+
+class Repository:
+    def __init__(self, remote: Remote, clock: Clock) -> None:
+        self.remote = remote
+        self.clock = clock
+        self.cache = ObjectCache()
+        self.has_answered = False
+        self._deadline: float | None = None
+        self._dated: tuple[datetime, float] | None = None
+        self._commits: dict[str, Commit] = {}
+        self._trees: dict[str, dict[str, Entry]] = {}
+
+    def now(self) -> datetime:
+        """The server's time where it gives one (rule 10), in whole seconds."""
+        if self._dated is None:
+            return self.clock.now().replace(microsecond=0)
+        date, at = self._dated
+        return date + timedelta(seconds=int(self.clock.monotonic() - at))
+
+    @property
+    def deadline(self) -> float:
+        return self._deadline or self.clock.monotonic() + PATIENCE
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """Give up on retries inside this block after so long."""
+        outer, self._deadline = self._deadline, self.clock.monotonic() + seconds
+        try:
+            yield
+        finally:
+            self._deadline = outer
+
+    def timeout(self) -> float:
+        return max(SHORTEST_TIMEOUT, min(LONGEST_SILENCE, self.deadline - self.clock.monotonic()))
+
+    def list_refs(self, *, to_write: bool) -> dict[str, str]:
+        listing = self._patiently(
+            lambda: self.remote.list_refs(to_write=to_write, timeout=self.timeout())
+        )
+        if listing.date:
+            self._dated = (listing.date, self.clock.monotonic())
+        return dict(listing.refs)
+
+    def fetch(self, wants: Collection[str], depth: int | None, extent: Extent) -> None:
+        """Raises NotThere if the remote lacks one of them."""
+        self._patiently(lambda: self.remote.fetch(wants, depth, extent, self.cache, self.timeout()))
+
+    def load(self, wants: Iterable[str | None], extent: Extent, depth: int | None = None) -> None:
+        """Have these objects at hand, in as few requests as can be."""
+        missing = sorted({sha for sha in wants if sha and sha not in self.cache})
+        for start in range(0, len(missing), WANTS_PER_REQUEST):
+            batch = missing[start : start + WANTS_PER_REQUEST]
+            try:
+                self.fetch(batch, depth, extent)
+            except NotThere:
+                raise Refusal(
+                    Status.UNREACHABLE,
+                    f"{self.remote.url} refers to an object that it does not give out"
+                    f" ({', '.join(batch[:3])}). Try again; if it stays so, check the repository.",
+                ) from None
+
+    def has_commit(self, sha: str) -> bool:
+        try:
+            if sha not in self.cache:
+                self.fetch([sha], 1, Extent.COMMITS)
+        except NotThere:
+            return False
+        return sha in self.cache and self.cache.kind(sha) == COMMIT
+
+    def commit(self, sha: str) -> Commit:
+        if sha not in self._commits:
+            self.load([sha], Extent.TREES, depth=1)
+            self._commits[sha] = objects.parse_commit(self._read(sha, COMMIT))
+        return self._commits[sha]
+
+    def tree(self, sha: str) -> dict[str, Entry]:
+        if sha not in self._trees:
+            if len(self._trees) > 2000:
+                self._trees.clear()
+            self.load([sha], Extent.TREES)
+            self._trees[sha] = objects.parse_tree(self._read(sha, objects.TREE))
+        return self._trees[sha]
+
+    def blob(self, sha: str, limit: int, where: str) -> bytes:
+        self.load([sha], Extent.EVERYTHING)
+        if sha in self.cache and (size := self.cache.size(sha)) > limit:
+            raise Corrupt(f"{where} is {size:,} bytes, over the limit of {limit // 10**6} MB.")
+        return self._read(sha, objects.BLOB)
+
+    def entry(self, commit: str | None, path: str) -> Entry | None:
+        """What is at a path in a commit. The empty path is the root."""
+        entry = (FOLDER, self.commit(commit).tree) if commit else None
+        for name in filter(None, path.split("/")):
+            entry = self.tree(entry[1]).get(name) if entry and entry[0] == FOLDER else None
+        return entry
+
+    def folder(self, commit: str | None, path: str) -> dict[str, Entry]:
+        entry = self.entry(commit, path)
+        return self.tree(entry[1]) if entry and entry[0] == FOLDER else {}
+
+    def files(self, commit: str | None, path: str = "") -> dict[str, Entry]:
+        """Every file below a folder, by its path from there."""
+        files, folders = {}, [("", self.folder(commit, path))]
+        while folders:
+            prefix, entries = folders.pop()
+            for name, entry in entries.items():
+                if entry[0] == FOLDER:
+                    folders.append((f"{prefix}{name}/", self.tree(entry[1])))
+                else:
+                    files[prefix + name] = entry
+        return files
+
+    def ancestors(self, tip: str, stop: Callable[[str], bool] = lambda _: False) -> Iterator[str]:
+        """The tip and its ancestors, nearest first, fetched in growing steps as they are read."""
+        pending, seen, depth = [tip], {tip}, 16
+        for sha in pending:
+            if stop(sha):
+                continue
+            yield sha
+            if sha not in self.cache:
+                self.load([sha], Extent.COMMITS, depth)
+                depth *= 8
+            parents = [parent for parent in self.commit(sha).parents if parent not in seen]
+            seen.update(parents)
+            pending += parents
+
+    def _read(self, sha: str, kind: int) -> bytes:
+        data = self.cache.read(sha) if sha in self.cache and self.cache.kind(sha) == kind else None
+        if data is None:
+            raise Corrupt(
+                f"Object {sha} of {self.remote.url} is not what its name in git promises."
+            )
+        return data
+
+    def _patiently(self, attempt: Callable[[], T]) -> T:
+        """Rule 5: a read that fails is tried again, or is `unreachable`. It is never "empty"."""
+        deadline = self.deadline
+        for failures in count(1):
+            try:
+                answer = attempt()
+            except NoAnswer as error:
+                mistyped = error.nobody_there and not self.has_answered
+                out_of_time = self.clock.monotonic() + error.retry_after >= deadline
+                if out_of_time or (mistyped and failures >= TRIES_FOR_AN_UNKNOWN_ADDRESS):
+                    raise self.unreachable(str(error)) from error
+                self.clock.back_off(failures - 1, deadline, error.retry_after)
+            else:
+                self.has_answered = True
+                return answer
+        raise AssertionError
+
+    def unreachable(self, cause: str) -> Refusal:
+        return Refusal(
+            Status.UNREACHABLE,
+            f"{self.remote.url} gave no usable answer in time: {cause}\n"
+            "Check the remote's address and the network, then try again.",
+        )

@@ -1,0 +1,238 @@
+"""Git's smart protocol, over any channel.
+
+dulwich's own clients are not used: their push sends whatever old id the server advertises, which
+is a force push (rule 1), and holds each file whole in memory. They also list the refs again for
+every fetch. The pieces below them, for packets, packs and objects, are dulwich's.
+"""
+
+import io
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from datetime import datetime
+from itertools import chain
+from typing import NamedTuple, Protocol
+
+from dulwich import protocol
+from dulwich.errors import GitProtocolError
+from dulwich.protocol import pkt_line
+
+from ..model.status import Refusal, Status
+from ..model.text import printable
+from .objects import ObjectCache, Outgoing
+from .pack import read_pack, write_pack
+from .remote import Extent, Listing, Move, NoAnswer, NotThere
+
+UPLOAD, RECEIVE = "git-upload-pack", "git-receive-pack"
+FLUSH, DELIMITER = b"0000", b"0001"
+NO_OBJECT = "0" * 40
+
+
+class Reply(NamedTuple):
+    read: Callable[[int], bytes]
+    date: datetime | None = None
+
+
+class Channel(Protocol):
+    @property
+    def url(self) -> str: ...
+
+    def open(
+        self, service: str, version: int, request: Iterable[bytes] | None, timeout: float
+    ) -> AbstractContextManager[Reply]:
+        """The reply to a request or, with none, the service's advertisement."""
+
+
+class _Abilities(NamedTuple):
+    version: int
+    filters: bool
+
+
+class _ServerError(NoAnswer):
+    """The server gave up on a request, and said why."""
+
+
+class SmartRemote:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        # Assuming what nearly every server does saves a request. `fetch` finds out if it is wrong.
+        self._abilities = _Abilities(version=2, filters=True)
+        self._asked_abilities = False
+        self._push_capabilities: set[bytes] | None = None
+
+    @property
+    def url(self) -> str:
+        return self._channel.url
+
+    def list_refs(self, *, to_write: bool, timeout: float) -> Listing:
+        """To write, ask the service that takes pushes: its answer also proves write access."""
+        listing, capabilities = self._advertisement(RECEIVE if to_write else UPLOAD, 0, timeout)
+        if b"object-format=sha256" in capabilities:
+            raise Refusal(Status.DENIED, f"{self.url} uses SHA-256 ids. Use a SHA-1 repository.")
+        if to_write:
+            if not {b"atomic", b"report-status"} <= capabilities:
+                raise Refusal(
+                    Status.DENIED,
+                    f"{self.url} does not offer atomic pushes, and a lease is not safe without"
+                    " them. Set receive.advertiseAtomic to true there, or use another remote.",
+                )
+            self._push_capabilities = capabilities
+        return listing
+
+    def fetch(
+        self,
+        wants: Collection[str],
+        depth: int | None,
+        extent: Extent,
+        into: ObjectCache,
+        timeout: float,
+    ) -> None:
+        try:
+            self._fetch(wants, depth, extent, into, timeout)
+        except NotThere:
+            if self._abilities.version == 2:
+                raise
+            self._fetch_through_tips(wants, into, timeout)
+        except NoAnswer as error:
+            assumed = self._abilities
+            if not self._asked_abilities:
+                self._abilities, self._asked_abilities = self._ask_abilities(timeout), True
+            if isinstance(error, _ServerError) and "filter" in str(error):
+                self._abilities = self._abilities._replace(filters=False)
+            if self._abilities == assumed:
+                raise
+            self.fetch(wants, depth, extent, into, timeout)
+
+    def push(
+        self, moves: Mapping[str, Move], objects: Sequence[Outgoing], timeout: float
+    ) -> str | None:
+        assert self._push_capabilities, "a push follows a listing"
+        wanted = self._push_capabilities & {b"atomic", b"report-status", b"side-band-64k"}
+        lines = [f"{old or NO_OBJECT} {new} {ref}".encode() for ref, (old, new) in moves.items()]
+        lines[0] += b"\0" + b" ".join(sorted(wanted))
+        request = chain([b"".join(map(pkt_line, lines)) + FLUSH], write_pack(objects))
+        said: list[bytes] = []
+        with self._packets(RECEIVE, 0, request, timeout) as (packets, _):
+            if b"side-band-64k" in wanted:
+                packets = _reader(io.BytesIO(b"".join(_band(packets, said))).read)
+            report = [line.strip() for line in packets.read_pkt_seq()]
+        if all(f"ok {ref}".encode() in report for ref in moves):
+            return None
+        if not any(line.startswith(b"ng ") for line in report):
+            raise NoAnswer("it did not say whether it took the push")
+        lines = [*b"".join(said).splitlines(), *(line.removeprefix(b"ng ") for line in report)]
+        return "\n".join(
+            _text(line) for line in lines[:30] if line.strip() not in (b"", b"unpack ok")
+        )
+
+    def _fetch(
+        self,
+        wants: Collection[str],
+        depth: int | None,
+        extent: Extent,
+        into: ObjectCache,
+        timeout: float,
+    ) -> None:
+        version, filters = self._abilities
+        lines = [f"want {sha}" for sha in wants]
+        lines += [f"deepen {depth}"] if depth else []
+        lines += [f"filter {extent.value}"] if filters and extent.value else []
+        if version == 2:
+            parts = [
+                _lines(["command=fetch"]),
+                DELIMITER,
+                _lines(["no-progress", *lines, "done"]),
+                FLUSH,
+            ]
+        else:
+            lines[0] += " side-band-64k no-progress shallow"
+            parts = [_lines(lines), FLUSH, _lines(["done"])]
+        with self._packets(UPLOAD, version, [b"".join(parts)], timeout) as (packets, _):
+            while (line := packets.read_pkt_line()) not in (b"packfile\n", b"NAK\n"):
+                _raise_if_error(line or b"")
+            read_pack(_band(packets, []), into)
+
+    def _fetch_through_tips(
+        self, wants: Collection[str], into: ObjectCache, timeout: float
+    ) -> None:
+        """The old protocol gives out only what a ref points at, so dig down from every tip."""
+        for depth in (10, None):
+            tips = set(self.list_refs(to_write=False, timeout=timeout).refs.values())
+            try:
+                if tips:
+                    self._fetch(tips, depth, Extent.EVERYTHING, into, timeout)
+            except NotThere as error:
+                raise NoAnswer("its refs kept moving") from error
+            if all(sha in into for sha in wants):
+                return
+        raise NotThere
+
+    def _ask_abilities(self, timeout: float) -> _Abilities:
+        _, capabilities = self._advertisement(UPLOAD, 2, timeout)
+        if b"version 2" not in capabilities:
+            return _Abilities(version=0, filters=False)  # what a filter left out could not be had
+        fetch = next((line for line in capabilities if line.startswith(b"fetch=")), b"")
+        return _Abilities(version=2, filters=b"filter" in fetch)
+
+    def _advertisement(
+        self, service: str, version: int, timeout: float
+    ) -> tuple[Listing, set[bytes]]:
+        with self._packets(service, version, None, timeout) as (packets, date):
+            lines = list(packets.read_pkt_seq())
+            if lines and lines[0].startswith(b"# service="):
+                lines = list(packets.read_pkt_seq())
+        if lines and lines[0].strip() == b"version 2":
+            return Listing({}, date), {line.strip() for line in lines}
+        refs, capabilities = {}, set()
+        for line in lines:
+            _raise_if_error(line)
+            entry, _, offered = line.rstrip(b"\n").partition(b"\0")
+            capabilities.update(offered.split())
+            sha, _, ref = entry.decode(errors="surrogateescape").partition(" ")
+            if ref.startswith("refs/") and not ref.endswith("^{}"):
+                refs[ref] = sha
+        return Listing(refs, date), capabilities
+
+    @contextmanager
+    def _packets(
+        self, service: str, version: int, request: Iterable[bytes] | None, timeout: float
+    ) -> Iterator[tuple[protocol.Protocol, datetime | None]]:
+        with self._channel.open(service, version, request, timeout) as reply:
+            try:
+                yield _reader(reply.read), reply.date
+            except GitProtocolError as error:
+                raise NoAnswer(f"its reply was cut short or garbled ({error})") from error
+
+
+def skip_advertisement(read: Callable[[int], bytes]) -> None:
+    """Read past what a service says first on a connection that stays open."""
+    with suppress(GitProtocolError):  # the reply that is read next fails in the same way
+        for line in _reader(read).read_pkt_seq():
+            _raise_if_error(line)
+
+
+def _reader(read: Callable[[int], bytes]) -> protocol.Protocol:
+    return protocol.Protocol(read, lambda _: None)
+
+
+def _lines(lines: Iterable[str]) -> bytes:
+    return b"".join(pkt_line(f"{line}\n".encode()) for line in lines)
+
+
+def _band(packets: protocol.Protocol, said: list[bytes]) -> Iterator[bytes]:
+    """The data of a side-band stream. What the server prints goes to `said`."""
+    for packet in packets.read_pkt_seq():
+        if packet[0] == protocol.SIDE_BAND_CHANNEL_DATA:
+            yield packet[1:]
+        elif packet[0] != protocol.SIDE_BAND_CHANNEL_PROGRESS:
+            raise _ServerError(_text(packet[1:]))
+        elif len(said) < 100:
+            said.append(packet[1:])
+
+
+def _raise_if_error(line: bytes) -> None:
+    if line.startswith(b"ERR "):
+        raise NotThere if b"not our ref" in line else _ServerError(_text(line[4:]))
+
+
+def _text(line: bytes) -> str:
+    return printable(line.decode(errors="replace").strip()[:300])

@@ -1,0 +1,189 @@
+"""Reading a target's lock, queue, state and tip so that they belong together (rules 4 and 5)."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TypeVar
+
+from ..model import layout
+from ..model.layout import Ledger, Witness
+from ..model.lease import Lock
+from ..model.manifest import Claim
+from ..model.queue import Queue
+from ..model.status import Corrupt, Invalid
+from ..model.target import BRANCH_REFS, LOCK_REFS, Site, Target
+from .documents import Documents, State
+from .remote import Extent
+from .repository import Repository
+
+PAUSES_BEFORE_CORRUPT = (0.1, 0.5)
+
+T = TypeVar("T", bound=Documents)
+
+
+class Store:
+    """A repository, and the branch in it that holds the state."""
+
+    def __init__(self, repository: Repository, state_branch: str, *, read_only: bool) -> None:
+        self.repository = repository
+        self.state_branch = state_branch
+        self.state_ref = BRANCH_REFS + state_branch
+        self.read_only = read_only
+        self.possible_writes = 0  # pushes that landed, or might have
+        self._views: dict[str, Documents] = {}
+
+    def list_refs(self) -> dict[str, str]:
+        return self.repository.list_refs(to_write=not self.read_only)
+
+    def documents(self, kind: type[T], ref: str, refs: Mapping[str, str]) -> T:
+        """A ref's documents. While it has not moved, they are not decoded again."""
+        view = self._views.get(ref)
+        if not isinstance(view, kind) or view.tip != refs.get(ref):
+            view = self._views[ref] = kind(self.repository, ref, refs.get(ref))
+        return view
+
+    def state(self, refs: Mapping[str, str]) -> State:
+        return self.documents(State, self.state_ref, refs)
+
+    def state_serial(self, state: State) -> int:
+        if state.tip is None:
+            return 0
+        ledger = state.get(layout.LEDGER, Ledger)
+        if ledger is None:
+            raise Invalid(
+                f"state-branch {self.state_branch} exists, and publish-lease did not create it."
+                " It was not touched. Name a branch that does not exist yet, or leave the option"
+                " out."
+            )
+        return ledger.serial
+
+    def targets(self, refs: Mapping[str, str]) -> list[Target]:
+        """Every target that has a lock, or that the state branch remembers."""
+        keys = {ref.removeprefix(LOCK_REFS) for ref in refs if ref.startswith(LOCK_REFS)}
+        keys.update(n.removesuffix(".json") for n in self.state(refs).names(layout.WITNESSES))
+        try:
+            return [Target.from_key(key) for key in sorted(keys)]
+        except Invalid as error:
+            raise Corrupt(f"A lock has a name that publish-lease never gives: {error}") from None
+
+    def view(self) -> "View":
+        return View(self, self.list_refs())
+
+    def survey(self, view: "View") -> list["Snapshot"]:
+        """Every target at once, in a few requests and unconfirmed."""
+        snapshots = [Snapshot(self, target, view.refs) for target in self.targets(view.refs)]
+        tips = [tip for each in snapshots for tip in (each.locks.tip, each.queues.tip)]
+        self.repository.load(tips, Extent.EVERYTHING, depth=1)
+        witnesses = view.state.blob_ids(layout.witness_path(each.target) for each in snapshots)
+        self.repository.load(witnesses, Extent.EVERYTHING)
+        return snapshots
+
+    def glance(self, target: Target) -> "Snapshot":
+        """The lock and the queue, cheaply and unconfirmed: is it worth a closer look?"""
+        snapshot = Snapshot(self, target, self.list_refs())
+        self.repository.load([snapshot.locks.tip, snapshot.queues.tip], Extent.EVERYTHING, depth=1)
+        return snapshot
+
+    def read(
+        self,
+        target: Target,
+        lease_id: str | None = None,
+        also: Iterable[str] = (),
+        refs: Mapping[str, str] | None = None,
+    ) -> "Snapshot":
+        """A confirmed snapshot. `also` names state files that are worth fetching in the same go."""
+        repository, pauses = self.repository, iter(PAUSES_BEFORE_CORRUPT)
+        deadline, previous = repository.deadline, None
+        while True:
+            snapshot = Snapshot(self, target, self.list_refs() if previous or not refs else refs)
+            snapshot.prefetch(also)
+            same_lock = previous is not None and previous.locks.tip == snapshot.locks.tip
+            try:
+                snapshot.require_sound()
+                if same_lock or snapshot.confirms_itself(lease_id):
+                    return snapshot
+            except Corrupt:
+                # A listing taken during a push can look just like damage.
+                if same_lock and previous and previous.state.tip == snapshot.state.tip:
+                    if (pause := next(pauses, None)) is None:
+                        raise
+                    repository.clock.sleep(pause)
+                elif previous and repository.clock.monotonic() > deadline:
+                    raise
+            if previous and not same_lock and repository.clock.monotonic() > deadline:
+                raise repository.unreachable(f"{target.lock_ref} never stood still")
+            previous = snapshot
+
+
+class View:
+    """One listing of the refs. What they point at never changes, and is read on demand."""
+
+    def __init__(self, store: Store, refs: Mapping[str, str]) -> None:
+        self.store = store
+        self.repository = store.repository
+        self.refs = refs
+        self.now = store.repository.now()
+        self.state = store.state(refs)
+
+
+class Snapshot(View):
+    """A view of one target."""
+
+    def __init__(self, store: Store, target: Target, refs: Mapping[str, str]) -> None:
+        super().__init__(store, refs)
+        self.target = target
+        self.tip = refs.get(target.ref) if target.ref else None
+        self.locks = store.documents(Documents, target.lock_ref, refs)
+        self.queues = store.documents(Documents, target.queue_ref, refs)
+
+    @cached_property
+    def lock(self) -> Lock:
+        if self.locks.tip is None:
+            return Lock(target=str(self.target), state_branch=self.store.state_branch)
+        return self.locks.require(layout.LEASE, Lock)
+
+    @cached_property
+    def queue(self) -> Queue:
+        return self.queues.require(layout.QUEUE, Queue) if self.queues.tip else Queue()
+
+    @property
+    def witness(self) -> Witness | None:
+        return self.state.get(layout.witness_path(self.target), Witness)
+
+    def own_claims(self) -> dict[Site, Claim]:
+        """The pending claims that the present lease made or took over."""
+        sites = (Site(target=self.target, folder=folder) for folder in self.lock.progress.sites)
+        return {site: claim for site in sites if (claim := self.state.claim(site))}
+
+    def prefetch(self, also: Iterable[str]) -> None:
+        """Two requests: the three commits with their trees, then the few files that matter."""
+        self.repository.load(
+            [self.locks.tip, self.queues.tip, self.state.tip], Extent.TREES, depth=1
+        )
+        paths = [layout.LEDGER, layout.ACTIVATION, layout.witness_path(self.target), *also]
+        blobs = self.locks.blob_ids([layout.LEASE]) + self.queues.blob_ids([layout.QUEUE])
+        self.repository.load(blobs + self.state.blob_ids(paths), Extent.EVERYTHING)
+
+    def confirms_itself(self, lease_id: str | None) -> bool:
+        """Rule 4: whether the other tips are known to be no older than the lock."""
+        lock = self.lock
+        recorded = (lock.state_tip, lock.target_tip) == (self.state.tip, self.tip)
+        return recorded or self.locks.tip is None or lock.admits(lease_id)
+
+    def require_same_state_branch(self) -> None:
+        if self.lock.state_branch != self.store.state_branch:
+            raise Invalid(
+                f"{self.target} keeps its state on {self.lock.state_branch}, and state-branch is"
+                f" {self.store.state_branch}. All publishers of a target must name the same one:\n"
+                f"  state-branch: {self.lock.state_branch}"
+            )
+
+    def require_sound(self) -> None:
+        lock, _ = self.lock, self.queue
+        self.require_same_state_branch()
+        if lock.target != str(self.target):
+            raise Corrupt(f"{self.locks.where(layout.LEASE)} is about another target.")
+        if lock.state_tip and self.state.tip:
+            self.state.require(layout.LEDGER, Ledger)  # it was ours, so it is damaged, not foreign
+        layout.require_agreement(
+            self.target, lock, self.store.state_serial(self.state), self.witness
+        )
