@@ -1,0 +1,116 @@
+"""One site's files on a branch, and the commits that replace them (rules 21 and 24)."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from ..model import layout
+from ..model.document import encode
+from ..model.gate import fingerprint
+from ..model.manifest import Claim, Content
+from ..model.patterns import Globs, with_contents
+from ..model.settings import ALWAYS_KEPT
+from ..model.status import Invalid
+from ..model.target import Site
+from ..store.draft import Draft
+from ..store.objects import BLOB, FOLDER, Entry, object_id
+from ..store.snapshot import Snapshot
+from ..store.transact import Deploy
+
+
+class BranchSite:
+    """A site as one snapshot shows it. A hosted site has no files here."""
+
+    def __init__(
+        self, snapshot: Snapshot, site: Site, marker_path: str, keep: Sequence[str]
+    ) -> None:
+        self.snapshot, self.site, self.marker_path = snapshot, site, marker_path
+        self._keep = Globs(with_contents(keep))
+        others = snapshot.state.sites(site.target, layout.MANIFESTS, layout.CLAIMS)
+        self._nested = tuple(
+            other.prefix.removeprefix(site.prefix)
+            for other in others
+            if other != site and other.prefix.startswith(site.prefix)
+        )
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, content: Content) -> "BranchSite":
+        site = Site(target=snapshot.target, folder=content.destination_dir)
+        return cls(snapshot, site, content.marker_path, content.keep)
+
+    def is_foreign(self, path: str) -> bool:
+        """Whether the path lies in the folder of another site."""
+        return path.startswith(self._nested)
+
+    def is_ungated(self, path: str) -> bool:
+        """Rule 21: neither gated nor removed."""
+        return (
+            path == self.marker_path
+            or path in ALWAYS_KEPT
+            or path in self._keep
+            or self.is_foreign(path)
+        )
+
+    def files_at(self, commit: str | None) -> dict[str, Entry]:
+        files = self.snapshot.repository.files(commit, self.site.folder)
+        return (
+            {p: entry for p, entry in files.items() if not self.is_foreign(p)}
+            if self._nested
+            else files
+        )
+
+    @cached_property
+    def files(self) -> dict[str, Entry]:
+        return self.files_at(self.snapshot.tip)
+
+    @cached_property
+    def tree_hash(self) -> str | None:
+        return fingerprint(self.files) if self.site.target.is_branch else None
+
+    def is_as_left(self, content: Content) -> bool:
+        """Whether the branch still has the site as this manifest or claim left it."""
+        return self.snapshot.tip == content.production_sha or self.tree_hash == content.tree_hash
+
+    def has_marker_of(self, claim: Claim) -> bool:
+        entry = self.snapshot.repository.entry(
+            self.snapshot.tip, self.site.prefix + self.marker_path
+        )
+        return entry is not None and entry[1] == object_id(BLOB, encode(claim.marker))
+
+    def replacing(
+        self, files: Mapping[str, Entry], claim: Claim, draft: Draft, subject: str
+    ) -> tuple[Deploy, str]:
+        """A commit on the tip in which the site is these files, and the site's hash in it."""
+        self._refuse_file_in_the_way()
+        kept = {path: entry for path, entry in self.files.items() if self.is_ungated(path)}
+        after = {**kept, **files, self.marker_path: draft.file(encode(claim.marker))}
+        changes: dict[str, Entry | None] = dict.fromkeys(self.files.keys() - after.keys())
+        changes |= {path: entry for path, entry in after.items() if self.files.get(path) != entry}
+        placed = {self.site.prefix + path: entry for path, entry in changes.items()}
+        tip = self.snapshot.tip
+        return Deploy(
+            draft.commit(tip, placed, [tip], _message(subject, claim)), draft
+        ), fingerprint(after)
+
+    def merging(self, revision: str, claim: Claim, draft: Draft, subject: str) -> Deploy:
+        """A commit that is the revision's tree plus the marker, for a host that builds it."""
+        marker = {self.site.prefix + self.marker_path: draft.file(encode(claim.marker))}
+        parents = [self.snapshot.tip, revision]
+        return Deploy(draft.commit(revision, marker, parents, _message(subject, claim)), draft)
+
+    def _refuse_file_in_the_way(self) -> None:
+        parts = self.site.folder.split("/") if self.site.folder else []
+        for path in ("/".join(parts[: end + 1]) for end in range(len(parts))):
+            entry = self.snapshot.repository.entry(self.snapshot.tip, path)
+            if entry and entry[0] != FOLDER:
+                raise Invalid(
+                    f"destination-dir would replace the file {path} on {self.site.target}. Name"
+                    " a folder."
+                )
+
+
+def _message(subject: str, claim: Claim) -> str:
+    source = f"Source-Revision: {claim.source_revision}\n" if claim.source_revision else ""
+    return (
+        f"{subject}\n\nPublication: {claim.publication_id}\n{source}"
+        f"Run: {claim.run.owner_run_id}\nFence: {claim.run.fence}\n"
+    )

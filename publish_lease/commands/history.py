@@ -1,0 +1,55 @@
+"""`history`: the latest run and publication receipts, newest first."""
+
+from collections.abc import Iterator
+
+from ..model import layout
+from ..model.document import D
+from ..model.receipts import Publication, RunReceipt
+from ..model.result import Result
+from ..model.status import Status
+from ..model.target import Target
+from ..model.text import counted
+from ..store.documents import State
+from ..store.remote import Extent
+from .context import Context
+from .request import Request
+
+
+def history(context: Context, request: Request) -> Result:
+    store, limit = context.store, request.limit
+    view = store.read(request.target) if request.target else store.view()
+    store.state_serial(view.state)  # refuses a branch that is not ours
+    targets = [request.target] if request.target else store.targets(view.refs)
+    runs = _latest(view.state, layout.RUNS, RunReceipt, targets, limit)
+    publications = _latest(view.state, layout.PUBLICATIONS, Publication, targets, limit)
+    runs.sort(key=lambda run: (run.ended_at if len(targets) > 1 else 0, run.fence), reverse=True)
+    publications.sort(
+        key=lambda p: (p.published_at if len(targets) > 1 else 0, p.publication_id), reverse=True
+    )
+    runs, publications = runs[:limit], publications[:limit]
+    return Result(
+        result=Status.OK,
+        message=f"The latest {counted(len(runs), 'run')} and"
+        f" {counted(len(publications), 'publication')}.",
+        runs=tuple(runs),
+        publications=tuple(publications),
+    )
+
+
+def _latest(state: State, folder: str, kind: type[D], targets: list[Target], limit: int) -> list[D]:
+    """At least the last `limit` receipts of each target, read a whole folder at a time."""
+    paths: list[str] = []
+    for target in targets:
+        enough = len(paths) + limit
+        for shard in _shards(state, f"{folder}/{target.key}"):
+            paths += [f"{shard}/{name}" for name in state.names(shard)]
+            if len(paths) >= enough:
+                break
+    state.repository.load(state.blob_ids(paths), Extent.EVERYTHING)
+    return [state.require(path, kind) for path in paths]
+
+
+def _shards(state: State, folder: str) -> Iterator[str]:
+    for outer in reversed(state.names(folder)):
+        for inner in reversed(state.names(f"{folder}/{outer}")):
+            yield f"{folder}/{outer}/{inner}"

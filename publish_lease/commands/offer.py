@@ -1,0 +1,175 @@
+"""Judging a build against what is public: may it go out, and as what? (rules 16 to 21)"""
+
+from functools import cache
+
+from ..model.document import Record
+from ..model.gate import Difference, compare, fingerprint, refuse_forbidden
+from ..model.manifest import Claim, Manifest
+from ..model.page import LARGEST_PAGE, Html
+from ..model.patterns import Globs
+from ..model.plan import Plan, Posts, Previous, plan_posts, plan_without_posts
+from ..model.receipts import Candidate, Page
+from ..model.status import Invalid
+from ..store.objects import Entry
+from .branch import BranchSite
+from .context import Context
+from .request import Request
+from .source import SourceHistory
+
+
+class Judgement(Record):
+    files: dict[str, Entry]
+    build_hash: str
+    plan: Plan
+    has_moved: bool  # others have changed the site on the branch since it was last published
+    is_public: bool  # rule 17
+    difference: Difference = Difference()
+    candidates: tuple[Candidate, ...] = ()
+    pages: tuple[Page, ...] = ()
+
+
+class Offer:
+    """What a run has to publish. It is read from the disk once, and judged as often as need be."""
+
+    def __init__(self, context: Context, request: Request) -> None:
+        self.request, self.options = request, request.options
+        self.history = SourceHistory(context)
+        self.revision = self.history.resolve(request.revision, "revision")
+        self.source_revision = (
+            self.history.resolve(request.source_revision, "source-revision")
+            or self.revision
+            or self.history.head()
+        )
+        knows_posts = bool(self.options.posts or request.source_post)
+        if self.options.site_dir is None and (self.revision is None or knows_posts):
+            raise Invalid(
+                f"{request.command} needs site-dir: the folder that the site was built into."
+            )
+        self.build = (
+            context.workspace.build(self.options.site_dir) if self.options.site_dir else None
+        )
+        self.posts = self._read_posts(context) if knows_posts else None
+        self.html = cache(self._read_page)
+
+    def judge(self, branch: BranchSite) -> Judgement:
+        snapshot, options = branch.snapshot, self.options
+        manifest, claim = snapshot.state.manifest(branch.site), snapshot.state.claim(branch.site)
+        if self.source_revision:
+            self.history.refuse_if_superseded(self.source_revision, snapshot.state, branch.site)
+
+        files = {
+            path: entry
+            for path, entry in (self.build.files if self.build else {}).items()
+            if path != options.marker_path and not branch.is_foreign(path)
+        }
+        if self.build:
+            refuse_forbidden(files, options)
+            build_hash = fingerprint(files, without=Globs(options.volatile))
+        else:
+            assert self.revision
+            build_hash = fingerprint(
+                snapshot.repository.files(self.revision), without=Globs(options.volatile)
+            )
+
+        is_ours = claim is not None and branch.has_marker_of(claim) and branch.is_as_left(claim)
+        has_moved = (
+            bool(snapshot.tip or manifest)
+            and not is_ours
+            and not (manifest and branch.is_as_left(manifest))
+        )
+        previous = self._previous(branch, manifest, claim, has_moved)
+        if self.posts:
+            plan = plan_posts(self.posts, files, previous, options, snapshot.now.date())
+        else:
+            plan = plan_without_posts(files, previous)
+        is_public = not (claim or has_moved or self.request.redeploy) and self._is_public(
+            manifest, build_hash, plan
+        )
+        if is_public:
+            return Judgement(
+                files=files, build_hash=build_hash, plan=plan, has_moved=False, is_public=True
+            )
+
+        difference = (
+            compare(files, previous, plan, options, branch.is_ungated, self.html)
+            if self.build
+            else Difference()
+        )
+        if self.posts and options.gate == "enforce" and (refusal := difference.refusal()):
+            raise refusal
+        stands_alone = not self.posts or (not plan.offered and manifest is None)
+        return Judgement(
+            files=files,
+            build_hash=build_hash,
+            plan=plan,
+            has_moved=has_moved,
+            is_public=False,
+            difference=difference,
+            candidates=(
+                *plan.candidates,
+                *[Candidate.standing_for("build", build_hash)] * stands_alone,
+            ),
+            pages=self._pages(plan),
+        )
+
+    def _previous(
+        self, branch: BranchSite, manifest: Manifest | None, claim: Claim | None, has_moved: bool
+    ) -> Previous:
+        """Rule 21."""
+        listed = frozenset(manifest.paths) if manifest and manifest.paths is not None else None
+        paths = listed
+        if (listed is None or has_moved) and not self.revision:
+            paths = (
+                frozenset(path for path in branch.files if not branch.is_ungated(path)) or listed
+            )
+        posts = {post.logical_content_id: post for post in manifest.posts} if manifest else {}
+        offered = set(claim.candidates) if claim else set()
+        unsettled = frozenset(claim.paths or ()) ^ listed if claim and listed else frozenset()
+        return Previous(
+            paths=paths,
+            posts=posts,
+            adopts=paths is not listed or listed is None or not posts,
+            inherited={
+                p.logical_content_id: p
+                for p in (claim.posts if claim else ())
+                if p.candidate_id in offered
+            },
+            unsettled=unsettled,
+        )
+
+    def _is_public(self, manifest: Manifest | None, build_hash: str, plan: Plan) -> bool:
+        if manifest is None or manifest.build_hash is None:
+            return False
+        is_named_post_public = (
+            self.request.source_post is not None
+            and not plan.offered
+            and self.source_revision is not None
+            and self.source_revision in (manifest.source_revision, manifest.confirmed_revision)
+        )
+        return manifest.build_hash == build_hash or is_named_post_public
+
+    def _pages(self, plan: Plan) -> tuple[Page, ...]:
+        named = self.posts.named.logical_id if self.posts and self.posts.named else None
+        posts = (*plan.offered, *(post for post in plan.public if post.logical_content_id == named))
+        return tuple(
+            Page(path=route, title=self.html(route).title, canonical=self.html(route).canonical)
+            for route in dict.fromkeys(route for post in posts for route in post.routes)
+        )
+
+    def _read_page(self, path: str) -> Html:
+        assert self.build
+        return Html(self.build.read(path, LARGEST_PAGE))
+
+    def _read_posts(self, context: Context) -> Posts:
+        patterns, workspace = self.options.posts, context.workspace
+        sources = workspace.posts(patterns)
+        if patterns and not sources:
+            context.say(
+                f"No file matches posts ({', '.join(patterns)}). Is the source checked out?"
+            )
+        named = None
+        if self.request.source_post:
+            wanted = workspace.post(self.request.source_post, patterns)
+            named = next((source for source in sources if source.path == wanted.path), wanted)
+            sources += [named] * (named is wanted)
+        return Posts(sources=sources, named=named, exists=workspace.exists)

@@ -1,0 +1,87 @@
+"""The source's side of a publish: its named post, and the ancestry of its commits (rule 19)."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from ..model.receipts import Candidate
+from ..model.status import Invalid, Refusal, Status
+from ..model.target import Site
+from ..model.text import short
+from ..store.documents import State
+from ..store.repository import Repository
+from .context import Context
+
+NEARBY = 16  # commits: nearly always, one of two revisions is this close behind the other
+
+
+def named_post(context: Context, path: str | None) -> Candidate | None:
+    """The candidate for `source-post`, if the file is there yet."""
+    if path is None or not context.workspace.exists(path):
+        return None
+    from ..model.post import candidate_of
+
+    source = context.workspace.post(path)
+    return candidate_of(source.logical_id, [source.identity])
+
+
+class SourceHistory:
+    """Answers from the checkout where it can, and asks the source's repository where it cannot."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @cached_property
+    def _repository(self) -> Repository:
+        return self._context.source_repository()
+
+    def head(self) -> str | None:
+        checkout = self._context.workspace.checkout
+        return checkout.resolve("HEAD") if checkout else None
+
+    def resolve(self, name: str | None, option: str) -> str | None:
+        if name is None or re.fullmatch("[0-9a-fA-F]{40}", name):
+            return name and name.lower()
+        checkout = self._context.workspace.checkout
+        if checkout and (revision := checkout.resolve(name)):
+            return revision
+        raise Invalid(
+            f"{option} {name!r} names no commit in the checkout. Give a commit's full id."
+        )
+
+    def ancestors(self, revision: str) -> Iterator[str]:
+        """The revision and all before it. Past a shallow checkout's edge, they are fetched."""
+        checkout = self._context.workspace.checkout
+        pending, seen, edge = [revision], {revision}, []
+        for commit in pending:
+            yield commit
+            parents = checkout.parents(commit) if checkout else None
+            if parents is None:
+                edge.append(commit)
+            pending += [parent for parent in parents or () if parent not in seen]
+            seen.update(parents or ())
+        for commit in edge:
+            if self._repository.has_commit(commit):
+                yield from self._repository.ancestors(commit)
+
+    def precedes(self, older: str, newer: str) -> bool:
+        """Whether `older` is a strict ancestor of `newer`."""
+        return older != newer and older in self.ancestors(newer)
+
+    def refuse_if_superseded(self, revision: str, state: State, site: Site) -> None:
+        manifest, claim = state.manifest(site), state.claim(site)
+        for standing, other in (
+            ("public", manifest and manifest.newest_revision),
+            ("pending", claim and claim.source_revision),
+        ):
+            # Finding the other just behind us spares reading its whole history.
+            if not other or other in islice(self.ancestors(revision), NEARBY):
+                continue
+            if self.precedes(revision, other):
+                raise Refusal(
+                    Status.SUPERSEDED,
+                    f"Source revision {short(revision)} is older than {short(other)}, which is"
+                    f" {standing} on {site}, so it was not published. Nothing needs doing. To go"
+                    " back on purpose, use rollback, or revert in the source.",
+                )

@@ -1,0 +1,290 @@
+"""`stage` and `publish`: gate the build, claim it, and push it under the lease (rules 22 to 24)."""
+
+from msgspec.structs import replace
+
+from ..model import layout
+from ..model.document import Document, encode
+from ..model.lease import FollowOn, Lock
+from ..model.manifest import Claim
+from ..model.receipts import Check, merged
+from ..model.result import Details, Result
+from ..model.status import Invalid, Refusal, Status
+from ..model.text import counted, indented, short
+from ..store.draft import Draft
+from ..store.snapshot import Snapshot
+from ..store.transact import Deploy, Write
+from .branch import BranchSite
+from .context import Context
+from .fenced_push import FencedPush
+from .offer import Judgement, Offer
+from .publication import new_candidates, next_publication_id, run_of, with_candidates
+from .request import Request
+from .settle import settle_live_claims
+from .verify import check_verify_options, verify
+
+Answer = tuple[Result, Claim | None] | Refusal | None
+
+
+def stage(context: Context, request: Request) -> Result:
+    return _Staging(context, request, pushes=False).run()
+
+
+def publish(context: Context, request: Request) -> Result:
+    if not request.site.target.is_branch:
+        raise Invalid(
+            f"publish pushes to a branch, and {request.target} is not one."
+            " Use stage, then your own deploy step, then verify."
+        )
+    check_verify_options(context, request)
+    staged = _Staging(context, request, pushes=True).run()
+    if staged.result is Status.ALREADY_PUBLISHED or request.dry_run:
+        return staged
+    context.say(staged.message)
+    verified = verify(context, request, only=request.site)
+    details = replace(
+        verified.details,
+        added=staged.details.added,
+        changed=staged.details.changed,
+        removed=staged.details.removed,
+        checks=merged(staged.details.checks, verified.details.checks),
+    )
+    return replace(
+        verified,
+        deploy=staged.deploy,
+        unexpected=staged.unexpected,
+        missing=staged.missing,
+        details=details,
+    )
+
+
+class _Staging:
+    def __init__(self, context: Context, request: Request, *, pushes: bool) -> None:
+        self.context, self.request, self.site = context, request, request.site
+        self.lease_id = "" if request.dry_run else request.require_lease_id()
+        self.offer = Offer(context, request)
+        self.push = FencedPush(context, self.offer) if pushes else None
+        self.nonce = context.clock.new_id()
+        self.has_looked = False
+
+    def run(self) -> Result:
+        context, target = self.context, self.site.target
+        also = [layout.manifest_path(self.site), layout.claim_path(self.site)]
+        if self.request.dry_run:
+            return self._rehearse(context.store.read(target, also=also))
+        while (outcome := context.transact(target, self._decide, self.lease_id, also)) is None:
+            settle_live_claims(context, target, self.lease_id, only=self.site)
+            self.has_looked = True
+        if isinstance(outcome, Refusal):
+            raise outcome
+        result, claim = outcome
+        if claim and self.push is None:
+            assert self.offer.build
+            self.offer.build.write(claim.marker_path, encode(claim.marker))
+        return result
+
+    def _rehearse(self, snapshot: Snapshot) -> Result:
+        if self.push:
+            self.push.prepare(snapshot)
+        branch = self._branch(snapshot)
+        judgement = self.offer.judge(branch)
+        if judgement.is_public:
+            return self._already_published(snapshot)
+        headline = f"Dry run: the build passes the gate for {self.site}. Nothing was written."
+        return self._staged(headline, branch, judgement, deploy=False)
+
+    def _decide(self, snapshot: Snapshot) -> Write[Answer] | Answer:
+        """None asks for a look at whether an earlier run's claim is live by now (rule 29)."""
+        snapshot.lock.require(self.lease_id)
+        checks = merged(snapshot.lock.progress.checks, self.request.checks)
+        progress = replace(snapshot.lock.progress, guarded=True, checks=checks)
+        lock = replace(snapshot.lock, progress=progress).renew(snapshot.now)
+        try:
+            snapshot.state.activation.require_active(self.site.target)
+            is_others = snapshot.state.claim(self.site) and self.site not in snapshot.own_claims()
+            if is_others and not self.has_looked:
+                return None
+            return self._claiming(snapshot, lock)
+        except Refusal as refusal:
+            if refusal.status.exit_code != Status.GATE_FAILED.exit_code:
+                raise
+            # Only the word is kept, never the paths. It stops `release` from reporting a deploy.
+            lock = lock.note(refusal.status, snapshot.now)
+            return Write(
+                answer=refusal,
+                subject=f"Refuse a build for {self.site}: {refusal.status}",
+                lock=lock,
+            )
+
+    def _claiming(self, snapshot: Snapshot, lock: Lock) -> Write[Answer]:
+        site, offer, now = self.site, self.offer, snapshot.now
+        branch = self._branch(snapshot)
+        holds_source = self.push.check(branch) if self.push else None
+        judgement = offer.judge(branch)
+        if judgement.is_public:
+            return self._confirming(snapshot, lock)
+
+        claim = self._claim(snapshot, lock, judgement, holds_source)
+        pending = snapshot.state.claim(site)
+        is_there = False
+        if pending and _is_same_build(pending, claim) and not self.request.redeploy:
+            # One build keeps one publication id, however many runs it takes to get it live.
+            is_there = branch.has_marker_of(pending) and (
+                pending.tree_hash is None or branch.is_as_left(pending)
+            )
+            if is_there or pending.production_sha is None:
+                claim = replace(
+                    pending, site_url=claim.site_url, expect_text=claim.expect_text, failure=None
+                )
+
+        deploy: Deploy | None = None
+        if self.push and not is_there:
+            deploy, tree_hash = self.push.commit(
+                branch, judgement, claim, Draft(snapshot.repository, now)
+            )
+            claim = replace(claim, production_sha=deploy.commit, tree_hash=tree_hash)
+        lock = lock.note(
+            "staged",
+            now,
+            sites=tuple(dict.fromkeys((*lock.progress.sites, site.folder))),
+            source_revision=offer.source_revision,
+            candidates=with_candidates(lock, claim.candidates),
+        )
+        if deploy:
+            # Rule 25: a follow-on run may start at once, and must find that it is awaited.
+            workflows = self.request.follow_on
+            awaited = FollowOn(commit=deploy.commit, workflows=workflows) if workflows else None
+            lock = lock.note("pushed", now, pushed_revision=deploy.commit, follow_on=awaited)
+
+        files: dict[str, Document | None] = {layout.claim_path(site): claim}
+        if claim.publication_id != (pending and pending.publication_id):
+            files |= new_candidates(snapshot.state, judgement.candidates)
+        if is_there:
+            headline = f"{claim.publication_id} is on {site} already, and only needs reading back."
+        elif deploy:
+            headline = f"Pushed {claim.publication_id} to {site} as {short(deploy.commit)}."
+        else:
+            headline = f"Staged {claim.publication_id} for {site}. Deploy the build, then verify."
+        result = replace(
+            self._staged(headline, branch, judgement, deploy=not is_there),
+            lease_id=self.lease_id,
+            fence=lock.fence,
+            publication_id=claim.publication_id,
+        )
+        subject = f"Claim {claim.publication_id} for {site}"
+        return Write(answer=(result, claim), subject=subject, lock=lock, files=files, deploy=deploy)
+
+    def _confirming(self, snapshot: Snapshot, lock: Lock) -> Write[Answer]:
+        manifest, revision = snapshot.state.manifest(self.site), self.offer.source_revision
+        assert manifest
+        files: dict[str, Document | None] = {}
+        if revision not in (None, manifest.newest_revision):
+            files[layout.manifest_path(self.site)] = replace(manifest, confirmed_revision=revision)
+        return Write(
+            answer=(
+                replace(
+                    self._already_published(snapshot), lease_id=self.lease_id, fence=lock.fence
+                ),
+                None,
+            ),
+            subject=f"Skip a build for {self.site}: already published",
+            lock=lock.note(Status.ALREADY_PUBLISHED, snapshot.now, source_revision=revision),
+            files=files,
+        )
+
+    def _branch(self, snapshot: Snapshot) -> BranchSite:
+        options = self.request.options
+        return BranchSite(snapshot, self.site, options.marker_path, options.keep)
+
+    def _claim(
+        self, snapshot: Snapshot, lock: Lock, judgement: Judgement, holds_source: bool | None
+    ) -> Claim:
+        options = self.request.options
+        was_published = snapshot.state.manifest(self.site) is not None
+        return Claim(
+            publication_id=next_publication_id(lock, self.nonce),
+            target=lock.target,
+            destination_dir=self.site.folder,
+            serial=lock.serial + 1,
+            source_revision=self.offer.source_revision,
+            build_hash=judgement.build_hash,
+            holds_source=holds_source,
+            site_url=options.site_url,
+            marker_path=options.marker_path,
+            keep=options.keep,
+            posts=judgement.plan.public,
+            paths=tuple(sorted(judgement.files)) if self.offer.build else None,
+            run=run_of(lock),
+            claimed_at=snapshot.now,
+            candidates=tuple(candidate.candidate_id for candidate in judgement.candidates),
+            pages=judgement.pages,
+            expect_text=self.request.expect_text,
+            checks=merged(lock.progress.checks, (self._gate_check(judgement),)),
+            moved_outside=snapshot.tip if judgement.has_moved and was_published else None,
+        )
+
+    def _gate_check(self, judgement: Judgement) -> Check:
+        difference = judgement.difference
+        if not (difference.unexpected or difference.missing):
+            return Check(name="gate", result="passed")
+        counts = f"{len(difference.unexpected)} unexpected, {len(difference.missing)} missing"
+        return Check(name="gate", result=f"reported: {counts}")
+
+    def _already_published(self, snapshot: Snapshot) -> Result:
+        manifest = snapshot.state.manifest(self.site)
+        assert manifest
+        return Result(
+            result=Status.ALREADY_PUBLISHED,
+            message=f"This is public on {self.site} already, as {manifest.publication_id}. There"
+            " is nothing to deploy.",
+            deploy=False,
+            publication_id=manifest.publication_id,
+            production_sha=manifest.production_sha,
+            details=Details(
+                receipts=(layout.publication_path(self.site.target, manifest.publication_id),)
+            ),
+        )
+
+    def _staged(
+        self, headline: str, branch: BranchSite, judgement: Judgement, *, deploy: bool
+    ) -> Result:
+        difference, plan = judgement.difference, judgement.plan
+        if self.site.target.is_branch and not self.offer.revision:
+            changed = {
+                p for p, entry in judgement.files.items() if branch.files.get(p, entry) != entry
+            }
+        else:
+            changed = {route for post in plan.offered for route in post.routes} - set(
+                difference.added
+            )
+        lines = [
+            f"{headline} It adds {counted(len(difference.added), 'path')}, and removes"
+            f" {len(difference.removed):,}."
+        ]
+        for label, items in (
+            ("Candidates", [post.logical_content_id for post in plan.offered]),
+            ("Withdrawn", [translation.source for translation in plan.withdrawn]),
+            ("Passed over", plan.warnings),
+            ("Unexpected, and only reported", difference.unexpected),
+            ("Missing, and only reported", difference.missing),
+        ):
+            lines += [f"{label}:{indented(items, 20)}"] if items else []
+        return Result(
+            result=Status.STAGED,
+            message="\n".join(lines),
+            deploy=deploy,
+            unexpected=difference.unexpected,
+            missing=difference.missing,
+            details=Details(
+                added=difference.added,
+                changed=tuple(sorted(changed)),
+                removed=difference.removed,
+                checks=merged(self.request.checks, (self._gate_check(judgement),)),
+            ),
+        )
+
+
+def _is_same_build(pending: Claim, claim: Claim) -> bool:
+    def essence(one: Claim) -> tuple[object, ...]:
+        return one.build_hash, one.marker_path, one.restores, [post.sources for post in one.posts]
+
+    return essence(pending) == essence(claim)

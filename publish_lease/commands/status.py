@@ -1,0 +1,97 @@
+"""`status`: who holds, who waits, and what is paused or pending."""
+
+from msgspec.structs import replace
+
+from ..model import layout
+from ..model.hold import describe_hold
+from ..model.result import Details, Pending, Result, Standing
+from ..model.status import Status
+from ..model.target import Site
+from ..model.text import counted, moment, printable, spelled_command
+from ..store.snapshot import Snapshot
+from .context import Context
+from .request import Request
+
+
+def status(context: Context, request: Request) -> Result:
+    store = context.store
+    if request.target:
+        root = layout.manifest_path(Site(target=request.target))
+        snapshot = store.read(request.target, also=[root])
+        standing = _standing(snapshot)
+        return Result(
+            result=Status.OK,
+            message=_describe(snapshot, standing),
+            fence=standing.fence,
+            holder=standing.holder,
+            queue=standing.queue,
+            paused=standing.paused,
+            pending=standing.pending,
+            publication_id=standing.publication_id,
+            targets=(standing,),
+            details=Details(lock=snapshot.lock),
+        )
+
+    view = store.view()
+    store.state_serial(view.state)  # refuses a branch that is not ours
+    snapshots = [store.read(each.target, refs=view.refs) for each in store.survey(view)]
+    standings = [_standing(snapshot) for snapshot in snapshots]
+    paused = view.state.activation.pause_of(None) is not None
+    lines = [
+        _describe(snapshot, standing)
+        for snapshot, standing in zip(snapshots, standings, strict=True)
+        if standing.holder or standing.paused or standing.pending
+    ]
+    quiet = f"Nothing is held, pending or paused on {counted(len(standings), 'target')}."
+    result = Result(
+        result=Status.OK, message="\n".join(lines) or quiet, paused=paused, targets=tuple(standings)
+    )
+    return (
+        replace(result, message="Publishing to every target is paused.")
+        if paused and not lines
+        else result
+    )
+
+
+def _standing(snapshot: Snapshot) -> Standing:
+    lock, state, target = snapshot.lock, snapshot.state, snapshot.target
+    manifest = state.manifest(Site(target=target))
+    return Standing(
+        target=str(target),
+        fence=lock.fence,
+        holder=lock.holder,
+        queue=snapshot.queue.live(lock, snapshot.now),
+        paused=state.activation.pause_of(target) is not None,
+        pending=tuple(
+            Pending(
+                publication_id=claim.publication_id,
+                destination_dir=claim.destination_dir,
+                owner_run_id=claim.run.owner_run_id,
+                claimed_at=claim.claimed_at,
+                site_url=claim.site_url,
+                checks=claim.failure.checks if claim.failure else (),
+            )
+            for claim in state.claims(target).values()
+        ),
+        publication_id=manifest.publication_id if manifest else None,
+    )
+
+
+def _describe(snapshot: Snapshot, standing: Standing) -> str:
+    target, holder = snapshot.target, standing.holder
+    lines = [describe_hold(str(target), holder, snapshot.now) if holder else f"{target} is free."]
+    lines += [
+        f"  Waiting:  {printable(ticket.owner_run_id)}, since {moment(ticket.joined_at)}"
+        for ticket in standing.queue
+    ]
+    if pause := snapshot.state.activation.refusal(target):
+        lines.append(pause.message)
+    for claim in standing.pending:
+        reconcile = spelled_command(
+            "reconcile", target=target, destination_dir=claim.destination_dir
+        )
+        lines.append(
+            f"{claim.publication_id} is pending since {moment(claim.claimed_at)}.\n  To settle"
+            f" it:  {reconcile}"
+        )
+    return "\n".join(lines)

@@ -1,0 +1,209 @@
+"""The folder that a site was built into, as git entries. No file is ever held whole."""
+
+import os
+import stat
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from ..model.status import Invalid, Refusal, Status
+from ..model.text import printable
+from ..store.objects import (
+    BLOB,
+    EXECUTABLE,
+    FILE,
+    SUBMODULE,
+    SYMLINK,
+    Entry,
+    Outgoing,
+    hasher,
+    object_id,
+)
+
+if TYPE_CHECKING:
+    from .checkout import Checkout
+
+MOST_FILES = 500_000  # rule 33
+CHUNK = 1024 * 1024
+SECONDS_BETWEEN_LINES = 3
+_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+
+
+class Build:
+    def __init__(
+        self, folder: str, work_tree: "Checkout | None", in_place: bool, say: Callable[[str], None]
+    ) -> None:
+        self.in_place = in_place
+        self._folder = os.path.realpath(folder)
+        self._work_tree = work_tree
+        self._say = say
+        self._from_index: set[str] = set()
+
+    @cached_property
+    def files(self) -> dict[str, Entry]:
+        paths = self._list()
+        meter = _Meter(self._say, "Reading the build", len(paths))
+        files = {}
+        with _as_invalid():
+            for path, is_link in paths:
+                files[path] = self._link(path) if is_link else self._file(path)
+                meter.count()
+        for path, entry in self._work_tree.index.items() if self._work_tree else ():
+            # Git counts these as there, though a submodule or a sparse checkout leaves no file.
+            if entry.mode == SUBMODULE or entry.skip_worktree:
+                files[path] = (entry.mode, entry.sha.decode())
+                self._from_index.add(path)
+        return files
+
+    def read(self, path: str, limit: int) -> bytes:
+        with _as_invalid(), open(self._full(path), "rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise Invalid(
+                f"{printable(path)} is over the limit of {limit // 10**6} MB for a page. Split it."
+            )
+        return data
+
+    def outgoing(self, paths: Iterable[str]) -> dict[str, Outgoing]:
+        wanted = [path for path in paths if self.files[path][0] != SUBMODULE]
+        meter = _Meter(self._say, "Uploading", len(wanted))
+        with _as_invalid():
+            return {self.files[path][1]: self._outgoing(path, meter) for path in wanted}
+
+    def write(self, path: str, data: bytes) -> None:
+        """What is written gets the folder's owner, since the Action runs as root."""
+        owner, full = os.stat(self._folder), self._folder
+        with _as_invalid():
+            *folders, name = path.split("/")
+            made = [full := os.path.join(full, folder) for folder in folders]
+            os.makedirs(full, exist_ok=True)
+            with suppress(FileNotFoundError):
+                os.unlink(os.path.join(full, name))  # were it a link, writing would follow it
+            with open(os.path.join(full, name), "xb") as file:
+                file.write(data)
+        for each in (*made, os.path.join(full, name)) if hasattr(os, "chown") else ():
+            with suppress(OSError):
+                os.chown(each, owner.st_uid, owner.st_gid)
+
+    def _full(self, path: str) -> str:
+        return f"{self._folder}/{path}"
+
+    def _list(self) -> list[tuple[str, bool]]:
+        paths, folders, tree = [], [""], self._work_tree
+        while folders:
+            prefix = folders.pop()
+            with _as_invalid(), os.scandir(self._full(prefix)) as entries:
+                for entry in entries:
+                    path, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)
+                    if entry.name.lower() == ".git" or (
+                        tree and tree.ignores(path + "/" * is_folder)
+                    ):
+                        continue
+                    if not path.isascii() and path.encode(errors="replace").decode() != path:
+                        raise _refused(path, "has a name that is not UTF-8. Rename it")
+                    if is_folder:
+                        is_submodule = (
+                            tree and path in tree.index and tree.index[path].mode == SUBMODULE
+                        )
+                        folders += [] if is_submodule else [path + "/"]
+                    elif entry.is_symlink() or entry.is_file():
+                        paths.append((path, entry.is_symlink()))
+                    else:
+                        raise _refused(
+                            path, "is a special file, such as a pipe or a socket. Remove it"
+                        )
+                    if len(paths) > MOST_FILES:
+                        raise Invalid(
+                            f"site-dir {printable(self._folder)} has more than {MOST_FILES:,}"
+                            " files,"
+                            " which is the limit. Split the site with destination-dir."
+                        )
+        return paths
+
+    def _link(self, path: str) -> Entry:
+        points_to = os.readlink(self._full(path))
+        as_written = os.path.normpath(os.path.join(os.path.dirname(path), points_to))
+        is_inside = (os.path.realpath(self._full(path)) + os.sep).startswith(self._folder + os.sep)
+        if os.path.isabs(points_to) or as_written.split(os.sep)[0] == ".." or not is_inside:
+            raise _refused(
+                path,
+                "is a symlink that leaves site-dir. Copy the file in, or link to it by a"
+                " relative path",
+            )
+        return SYMLINK, object_id(BLOB, os.fsencode(points_to))
+
+    def _file(self, path: str) -> Entry:
+        descriptor = os.open(self._full(path), _READ)
+        try:
+            status = os.fstat(descriptor)
+            mode = EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE
+            if self._work_tree and (sha := self._work_tree.unchanged_blob(path, status)):
+                self._from_index.add(path)
+                return self._work_tree.index[path].mode if os.name == "nt" else mode, sha
+            digest, left = hasher(BLOB, status.st_size), status.st_size
+            while left > 0 and (chunk := os.read(descriptor, min(left, CHUNK))):
+                digest.update(chunk)
+                left -= len(chunk)
+            return mode, digest.hexdigest()
+        finally:
+            os.close(descriptor)
+
+    def _outgoing(self, path: str, meter: "_Meter") -> Outgoing:
+        mode, sha = self.files[path]
+        if self._work_tree and path in self._from_index:
+            read = partial(self._work_tree.blob, sha)
+            return Outgoing(BLOB, len(read()), lambda: [read()])
+        if mode == SYMLINK:
+            data = os.fsencode(os.readlink(self._full(path)))
+            return Outgoing(BLOB, len(data), lambda: [data])
+        size = os.stat(self._full(path)).st_size
+        return Outgoing(BLOB, size, partial(self._stream, path, size, meter))
+
+    def _stream(self, path: str, size: int, meter: "_Meter") -> Iterator[bytes]:
+        digest = hasher(BLOB, size)
+        with _as_invalid(), open(self._full(path), "rb") as file:
+            while chunk := file.read(CHUNK):
+                digest.update(chunk)
+                meter.count(0)
+                yield chunk
+        meter.count()
+        if digest.hexdigest() != self.files[path][1]:
+            raise Invalid(
+                f"{printable(path)} changed while it was being published. Let the build finish"
+                " first."
+            )
+
+
+class _Meter:
+    """Progress lines, for the steps that turn out to be long."""
+
+    def __init__(self, say: Callable[[str], None], doing: str, total: int) -> None:
+        self._say, self._doing, self._total, self._done = say, doing, total, 0
+        self._said_at = time.monotonic()
+
+    def count(self, files: int = 1) -> None:
+        self._done += files
+        if time.monotonic() - self._said_at >= SECONDS_BETWEEN_LINES:
+            self._said_at = time.monotonic()
+            self._say(f"{self._doing}: {min(self._done, self._total):,} of {self._total:,} files.")
+
+
+@contextmanager
+def _as_invalid() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        name = printable(str(error.filename or "A file in site-dir"))
+        raise Invalid(
+            f"{name} cannot be used: {error.strerror}. Check that it is there, and its permissions."
+        ) from None
+
+
+def _refused(path: str, problem: str) -> Refusal:
+    return Refusal(
+        Status.GATE_FAILED,
+        f"{printable(path)} in the build {problem}.",
+        unexpected=(printable(path),),
+    )

@@ -1,0 +1,108 @@
+"""The user's clone. It is only ever read, and none of its settings reaches a remote."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+from dulwich.errors import NotGitRepository
+from dulwich.ignore import IgnoreFilterManager
+from dulwich.index import IndexEntry
+from dulwich.objects import Commit, ObjectID
+from dulwich.objectspec import parse_commit
+from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
+
+from ..model.status import Invalid
+from ..store.objects import parse_tree
+
+
+class Checkout:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        try:
+            self._repo = Repo(root)
+        except (
+            NotGitRepository,
+            UnsupportedExtension,
+            UnsupportedVersion,
+            OSError,
+            ValueError,
+        ) as error:
+            raise Invalid(
+                f"The checkout at {root} cannot be read ({error}). Use a plain clone, or run"
+                " from outside it."
+            ) from None
+        self._parents: dict[str, Sequence[str] | None] = {}
+
+    @property
+    def origin(self) -> str | None:
+        try:
+            return os.fsdecode(self._repo.get_config().get((b"remote", b"origin"), b"url"))
+        except KeyError:
+            return None
+
+    def resolve(self, name: str) -> str | None:
+        try:
+            return parse_commit(self._repo, name.encode()).id.decode()
+        except Exception:  # dulwich has another kind of error for each kind of bad name
+            return None
+
+    def parents(self, commit: str) -> Sequence[str] | None:
+        if commit not in self._parents:
+            try:
+                found = self._repo.object_store[ObjectID(commit.encode())]
+            except KeyError:
+                found = None
+            self._parents[commit] = (
+                [p.decode() for p in found.parents] if isinstance(found, Commit) else None
+            )
+        return self._parents[commit]
+
+    def top_level(self) -> Collection[str]:
+        head = parse_commit(self._repo, b"HEAD")
+        return parse_tree(self._repo.object_store.get_raw(head.tree)[1])
+
+    def objects(self, commit: str, known: Collection[str]) -> Iterator[tuple[int, bytes]]:
+        store = self._repo.object_store
+        haves = [sha for sha in (ObjectID(one.encode()) for one in known) if sha in store]
+        for sha, _ in store.find_missing_objects(
+            haves, [ObjectID(commit.encode())], shallow=self._repo.get_shallow()
+        ):
+            yield store.get_raw(sha)
+
+    @cached_property
+    def index(self) -> dict[str, IndexEntry]:
+        entries = self._repo.open_index().items() if self._repo.has_index() else ()
+        return {
+            os.fsdecode(path): entry for path, entry in entries if isinstance(entry, IndexEntry)
+        }
+
+    def unchanged_blob(self, path: str, status: os.stat_result) -> str | None:
+        """Git's blob for an untouched file, which may differ from it by a filter or CRLF."""
+        entry = self.index.get(path)
+        if entry is None or entry.size != status.st_size or not isinstance(entry.mtime, tuple):
+            return None
+        seconds, nanoseconds = entry.mtime
+        is_same = seconds * 10**9 + nanoseconds == status.st_mtime_ns < self._index_written
+        return entry.sha.decode() if is_same else None
+
+    def blob(self, sha: str) -> bytes:
+        return self._repo.object_store.get_raw(ObjectID(sha.encode()))[1]
+
+    def ignores(self, path: str) -> bool:
+        """A folder's path ends with a slash. What git tracks is never ignored."""
+        return path not in self._tracked and bool(self._ignore.is_ignored(path))
+
+    @cached_property
+    def _index_written(self) -> int:
+        return os.stat(self._repo.index_path()).st_mtime_ns
+
+    @cached_property
+    def _ignore(self) -> IgnoreFilterManager:
+        return IgnoreFilterManager.from_repo(self._repo)
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        folders = {
+            path[: i + 1] for path in self.index for i, letter in enumerate(path) if letter == "/"
+        }
+        return folders | self.index.keys()

@@ -1,0 +1,112 @@
+"""The command that `run` starts, in a process group of its own."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from ..model.owner import Process
+from ..model.status import Invalid
+
+SECONDS_TO_STOP = 1.5
+HAS_GROUPS = sys.platform != "win32"
+
+
+class Child:
+    def __init__(
+        self,
+        command: Sequence[str],
+        environ: Callable[[str], Mapping[str, str]],
+        *,
+        spare_stdout: bool,
+    ) -> None:
+        program = shutil.which(command[0]) if command else None
+        if program is None:
+            problem = (
+                f"{command[0]!r} is not a program that can be run"
+                if command
+                else "run needs a command"
+            )
+            raise Invalid(
+                f"{problem}. For example: publish-lease run --target gh-pages -- ./deploy.sh"
+            )
+        self._command, self._environ, self._spare_stdout = (
+            [program, *command[1:]],
+            environ,
+            spare_stdout,
+        )
+        self._process: subprocess.Popen[bytes] | None = None
+        self._ended = threading.Event()
+        self._has_terminal = False
+        # The lease must name the group before the command starts, so a placeholder founds it.
+        # The placeholder ends as soon as its input is closed, also by our death.
+        self._founder = (
+            subprocess.Popen(["/bin/sh", "-c", "read _"], stdin=subprocess.PIPE, process_group=0)
+            if HAS_GROUPS
+            else None
+        )
+
+    @property
+    def identity(self) -> Process | None:
+        return Process(pid=os.getpid(), group=self._founder.pid) if self._founder else None
+
+    def start(self, lease_id: str) -> None:
+        group = self._founder.pid if self._founder else None
+        with suppress(OSError):
+            if group and os.tcgetpgrp(0) == os.getpgrp():  # so that it can ask for a passphrase
+                self._has_terminal = True
+                os.tcsetpgrp(0, group)
+        try:
+            self._process = process = subprocess.Popen(
+                self._command,
+                env=self._environ(lease_id),
+                stdout=sys.stderr if self._spare_stdout else None,
+                process_group=group,
+            )
+        except OSError as error:
+            raise Invalid(
+                f"{self._command[0]} cannot be started: {error.strerror}. Check its #! line."
+            ) from None
+        finally:
+            if self._has_terminal:
+                signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # we still print, and take it back
+            if self._founder:
+                self._founder.communicate()
+
+        def watch() -> None:
+            process.wait()
+            self._ended.set()
+
+        threading.Thread(target=watch, daemon=True).start()
+
+    def wait(self, seconds: float) -> int | None:
+        assert self._process
+        if not self._ended.wait(seconds):
+            return None
+        self._take_terminal_back()
+        status = self._process.returncode
+        return status if status >= 0 else 128 - status
+
+    def stop(self) -> None:
+        if self._process and self._founder:
+            for number in (signal.SIGTERM, signal.SIGKILL):
+                with suppress(OSError):
+                    os.killpg(self._founder.pid, number)
+                self._ended.wait(SECONDS_TO_STOP)
+        elif self._process:
+            import psutil
+
+            with suppress(psutil.Error):
+                parent = psutil.Process(self._process.pid)
+                for member in (*parent.children(recursive=True), parent):
+                    member.kill()
+        self._take_terminal_back()
+
+    def _take_terminal_back(self) -> None:
+        if self._has_terminal:
+            with suppress(OSError):
+                os.tcsetpgrp(0, os.getpgrp())

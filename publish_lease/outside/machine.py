@@ -1,0 +1,58 @@
+"""This machine's identity, and whether a process on it is gone (rule 11)."""
+
+import hashlib
+import os
+import socket
+import sys
+from contextlib import suppress
+
+from ..model.owner import Process
+from ..model.sightings import Verdict
+
+
+def machine_id() -> str:
+    """A hash that two processes share only if a process id means the same to both."""
+    parts = [socket.gethostname().encode(errors="replace")]
+    with suppress(OSError), open("/etc/machine-id", "rb") as file:
+        parts.append(file.read())
+    with suppress(OSError):
+        parts.append(os.readlink(b"/proc/self/ns/pid"))
+    return hashlib.sha256(b"\0".join([b"publish-lease", *parts])).hexdigest()[:24]
+
+
+def is_gone(machine: str | None, process: Process) -> Verdict:
+    """A process id that has been used again counts as alive: that errs on the safe side."""
+    if machine != machine_id() or sys.platform == "win32":
+        return Verdict(detail="it ran on another machine, where its process cannot be seen")
+    if _is_running(process.pid):
+        return Verdict(detail=f"its process {process.pid} is still running")
+    if _is_group_running(process.group):
+        return Verdict(detail=f"its command's process group {process.group} is still running")
+    return Verdict(
+        detail=f"process {process.pid} and group {process.group} are gone", proven_by="process"
+    )
+
+
+def _is_running(pid: int) -> bool:
+    import psutil
+
+    try:
+        return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:  # hidden from this user, or gone just now
+        return psutil.pid_exists(pid)
+
+
+def _is_group_running(group: int) -> bool:
+    import psutil
+
+    try:
+        os.killpg(group, 0)
+    except ProcessLookupError:
+        return False
+    except (PermissionError, OverflowError):
+        return True
+    members = []
+    for pid in psutil.pids():
+        with suppress(OSError):
+            members += [pid] * (os.getpgid(pid) == group)
+    return not members or any(map(_is_running, members))
