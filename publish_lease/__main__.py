@@ -1,0 +1,5 @@
+"""`python -m publish_lease` is the `publish-lease` command."""
+
+from .cli.main import main
+
+main()

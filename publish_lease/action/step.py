@@ -1,0 +1,132 @@
+"""One step of the Action: from its inputs to a command, and from the result to the runner."""
+
+import json
+import sys
+from collections.abc import Callable, Mapping
+
+from ..front.environment import Environment
+from ..front.guard import guarded
+from ..front.invocation import find_command, parse
+from ..front.log import Log
+from ..front.session import Session
+from ..model.location import without_credentials
+from ..model.result import Result
+from ..model.status import Invalid, Status
+from .runner import Runner, annotation
+from .stages import RELEASED
+from .summary import summary
+
+OUTPUTS = {
+    "result": "How the command ended, such as acquired, published or gate-failed.",
+    "message": "The same in words, with the cause and the fix of a failure.",
+    "target": "The target, in its plain spelling.",
+    "lease-id": "The lease's id.",
+    "fence": "The lease's number on this target. It rises by one with each lease.",
+    "base-revision": "The target branch's tip under the lease. Empty if there is none.",
+    "expires-at": "When the lease expires.",
+    "holder": "The holder's record, as JSON. Empty if the target is free.",
+    "queue": "The waiters' tickets, as JSON.",
+    "paused": "Whether publishing to the target is paused.",
+    "pending": "The claims that are not verified yet, as JSON.",
+    "deploy": "Whether the build is to be deployed or, after publish, was.",
+    "publication-id": "The publication that was staged, written or found.",
+    "production-sha": "The commit on the target that holds that publication.",
+    "unexpected": "Paths in the build that nothing explains, as JSON.",
+    "missing": "Public paths that the build lacks, as JSON.",
+}
+LONGEST_LIST = 1000  # a job's outputs may come to 1 MB in all
+JOB_STATUSES = ("success", "failure", "cancelled")
+
+
+class Step:
+    def __init__(self, runner: Runner) -> None:
+        self._runner, self._log = runner, Log(sys.stdout)
+        self._inputs = runner.inputs()
+        self._environment = Environment(
+            runner.environ, self._inputs.pop("token", None), self._inputs.pop("job-id", None)
+        )
+        self._job_status = self._inputs.pop("job-status", "").strip().lower()
+        self._session: Session | None = None
+        self._log.hide(self._environment.github.token)
+
+    def main(self, *, has_post: bool) -> int:
+        def work() -> Result:
+            name = self._inputs.pop("command", "").strip().lower() or "acquire"
+            if name == "run":
+                raise Invalid(
+                    "run is a command of the CLI only. In a workflow use acquire, and then your"
+                    " own steps."
+                )
+            if (
+                name == "release"
+                and not self._inputs.get("outcome")
+                and self._job_status in JOB_STATUSES
+            ):
+                self._inputs["outcome"] = self._job_status
+            session = self._open(name, self._inputs)
+            result = session.execute(self._remembering(session, has_post))
+            if result.result is Status.ACQUIRED and isinstance(result.lease_id, str):
+                self._runner.export(session.lease_variables(result.lease_id))
+            if result.result is Status.RELEASED:
+                earlier = self._runner.environ.get(RELEASED, "")
+                self._runner.export({RELEASED: f"{earlier} {result.lease_id}".strip()})
+            return result
+
+        return guarded(work, self._report)
+
+    def post(self) -> int:
+        """Release from what was saved: this step's inputs may not be what they were."""
+        saved = self._runner.saved()
+        if (
+            without_credentials(self._inputs.get("remote", "").strip()).rstrip("/")
+            == saved["remote"]
+        ):
+            saved["remote"] = self._inputs["remote"]  # its credential was not saved
+        saved["outcome"] = self._job_status if self._job_status in JOB_STATUSES else "failure"
+        return guarded(lambda: self._open("release", saved).execute(), self._report)
+
+    def _open(self, name: str, inputs: Mapping[str, str]) -> Session:
+        given = {option: [text] for option, text in inputs.items()}
+        invocation = parse(find_command(name), given, self._runner.environ)
+        self._session = Session(invocation, self._environment, self._log)
+        return self._session
+
+    def _remembering(self, session: Session, has_post: bool) -> Callable[[str | None], None]:
+        """Rule 13: whatever happens to this step, the one that releases knows the lease id."""
+
+        def remember(lease_id: str | None) -> None:
+            if has_post:
+                place = {
+                    "target": str(session.request.target),
+                    "remote": session.remote.url,
+                    "state-branch": session.state_branch,
+                }
+                self._runner.save({"lease-id": lease_id, **place} if lease_id else {})
+            elif lease_id and session.request.command == "acquire":
+                self._runner.export(session.lease_variables(lease_id))
+
+        return remember
+
+    def _report(self, result: Result) -> None:
+        log, session = self._log, self._session
+        fields = result.public()
+        outputs = {
+            name: _as_output(fields[key])
+            for name in OUTPUTS
+            if (key := name.replace("-", "_")) in fields
+        }
+        outputs = {name: log.scrubbed(value) for name, value in outputs.items()}
+        self._runner.set_outputs(outputs | {"message": log.safe(result.message)})
+        self._runner.summarise(summary(result, session, log.scrubbed))
+        if result.exit_code:
+            log.write(
+                annotation("error", f"publish-lease ({result.result})", log.safe(result.message))
+            )
+        else:
+            log.say(f"{result.result}: {result.message}")
+
+
+def _as_output(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value[:LONGEST_LIST] if isinstance(value, list | tuple) else value)

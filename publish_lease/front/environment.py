@@ -1,0 +1,93 @@
+"""What the environment says about where we run. It is read here, once."""
+
+import os
+from collections.abc import Mapping
+
+from ..model.location import Location, is_repository, origin
+from ..model.owner import Job
+from ..model.sightings import Trigger, Workflow
+from ..model.status import Invalid
+from ..outside.runs import GitHub
+from ..outside.workspace import Workspace
+
+
+class Environment:
+    def __init__(
+        self, variables: Mapping[str, str], token: str | None = None, job_id: str | None = None
+    ) -> None:
+        self.variables = variables
+        get = variables.get
+        server = (get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
+        default_api = (
+            "https://api.github.com" if server == "https://github.com" else f"{server}/api/v3"
+        )
+        self.github = GitHub(
+            server=server,
+            api=(get("GITHUB_API_URL") or default_api).rstrip("/"),
+            token=(token or get("GITHUB_TOKEN") or get("GH_TOKEN") or "").strip() or None,
+        )
+        self.repository = get("GITHUB_REPOSITORY") or None
+        run_id = _number(get("GITHUB_RUN_ID"))
+        self.job = None
+        if run_id and self.repository:
+            self.job = Job(
+                server=server,
+                repository=self.repository,
+                run_id=run_id,
+                attempt=_number(get("GITHUB_RUN_ATTEMPT")) or 1,
+                name=get("GITHUB_JOB", "")[:100],
+                job_id=_number(job_id),
+            )
+
+    def locate(self, remote: str | None, workspace: Workspace) -> Location:
+        """The remote that was named, or else the source's own repository."""
+        if origin(self.github.server) is None or origin(self.github.api) is None:
+            raise Invalid(
+                "GITHUB_SERVER_URL and GITHUB_API_URL must be http(s) URLs, or not be set."
+            )
+        if remote is None:
+            if location := self.source(workspace):
+                return location
+            raise Invalid(
+                "There is no remote: this is not a workflow, nor a checkout that has an origin."
+                " Give remote a URL, a path or OWNER/NAME."
+            )
+        if is_repository(remote) and not (os.path.exists(remote) or remote.endswith(".git")):
+            return self._on_github(remote)
+        return _absolute(Location.parse(remote), ".")
+
+    def source(self, workspace: Workspace) -> Location | None:
+        if self.repository:
+            return self._on_github(self.repository)
+        checkout = workspace.checkout
+        if checkout and checkout.origin:
+            return _absolute(Location.parse(checkout.origin), checkout.root)
+        return None
+
+    def trigger(self, remote: Location) -> Trigger | None:
+        get = self.variables.get
+        if self.job is None:
+            return None
+        path = get("GITHUB_WORKFLOW_REF", "").partition("@")[0].removeprefix(f"{self.repository}/")
+        is_own = (
+            remote.repository_on(self.github.server) or ""
+        ).lower() == self.job.repository.lower()
+        return Trigger(
+            workflow=Workflow(name=get("GITHUB_WORKFLOW", ""), path=path),
+            commit=get("GITHUB_SHA", ""),
+            ref=get("GITHUB_REF") if is_own else None,
+        )
+
+    def _on_github(self, repository: str) -> Location:
+        return Location.parse(f"{self.github.server}/{repository}.git")
+
+
+def _absolute(location: Location, start: str) -> Location:
+    """Later steps may run in another folder."""
+    if location.kind != "path":
+        return location
+    return Location.parse(os.path.abspath(os.path.join(start, os.path.expanduser(location.path))))
+
+
+def _number(text: str | None) -> int | None:
+    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 19 else None

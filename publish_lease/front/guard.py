@@ -1,0 +1,69 @@
+"""Whatever happens to a command, it ends in one result: also on a signal, or a bug."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable
+from types import FrameType
+
+from ..model.result import Details, Result
+from ..model.status import Refusal, Status
+
+SECONDS_TO_END = 4.5
+
+
+class Interrupted(BaseException):
+    """Not an Exception, so that only code which means to clean up catches it."""
+
+
+def guarded(work: Callable[[], Result], report: Callable[[Result], None]) -> int:
+    """Do the work, report its result once, and return the exit status."""
+    caught: list[Result] = []
+    reporting = threading.Lock()
+
+    def finish(result: Result) -> int:
+        reporting.acquire()  # and never release, so that only one result is reported
+        report(result)
+        return result.exit_code
+
+    def on_signal(number: int, _: FrameType | None) -> None:
+        if caught or reporting.locked():
+            return  # a runner sends a second signal, which must not cut the clean-up short
+        message = f"Stopped by {signal.Signals(number).name}."
+        caught.append(
+            Result(
+                result=Status.CANCELLED, message=message, details=Details(exit_code=128 + number)
+            )
+        )
+        deadline = threading.Timer(SECONDS_TO_END, lambda: os._exit(finish(caught[0])))
+        deadline.daemon = True
+        deadline.start()
+        raise Interrupted
+
+    # As PID 1 of a container, a process without handlers would ignore these and wait on.
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)
+    try:
+        for number in numbers:
+            signal.signal(number, on_signal)
+        return finish(_result_of(work))
+    except Interrupted:
+        return finish(caught[0])
+
+
+def _result_of(work: Callable[[], Result]) -> Result:
+    try:
+        return work()
+    except Refusal as refusal:
+        return Result.of_refusal(refusal)
+    except Exception as error:
+        import traceback
+
+        frames = traceback.extract_tb(error.__traceback__)[-4:]
+        trail = " < ".join(f"{os.path.basename(f.filename)}:{f.lineno}" for f in reversed(frames))
+        return Result(
+            result=Status.ERROR,
+            message=f"This is a bug in publish-lease; please report it.\n{type(error).__name__}:"
+            f" {error} ({trail})",
+        )

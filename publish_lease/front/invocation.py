@@ -1,0 +1,116 @@
+"""Checking what a front was given, before anything is read from a remote or written to one."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..commands.request import Request
+from ..model.document import Record
+from ..model.layout import DEFAULT_STATE_BRANCH
+from ..model.settings import SiteOptions
+from ..model.status import Invalid
+from ..model.target import BRANCH_REFS, LONGEST_KEY
+from ..model.text import did_you_mean, printable
+from .table import COMMANDS, DEFAULT_CONFIG, OPTIONS, Command, Option
+
+MOST_CHECKS = 100
+
+Given = Mapping[str, Sequence[str]]
+
+
+class Invocation(Record):
+    request: Request
+    remote: str | None
+    state_branch: str
+
+
+def find_command(name: str) -> Command:
+    command = COMMANDS.get(name.strip().lower())
+    if command is None:
+        raise Invalid(
+            f"There is no command {name[:80]!r}.{did_you_mean(name, COMMANDS)} The commands are:"
+            f" {', '.join(COMMANDS)}."
+        )
+    return command
+
+
+def parse(command: Command, given: Given, environ: Mapping[str, str]) -> Invocation:
+    """`given` has each option's text, by name. An empty text is the same as none."""
+    accepted = {option.name: option for option in command.options}
+    found: dict[str, Any] = {}
+    for name, texts in given.items():
+        if name not in OPTIONS:
+            nearest = did_you_mean(name.replace("_", "-"), OPTIONS)
+            raise Invalid(f"There is no option {printable(name)!r}.{nearest}")
+        if name in accepted:
+            _set(found, OPTIONS[name], texts, name)
+        elif any(text.strip() for text in texts):
+            takers = [other.name for other in COMMANDS.values() if OPTIONS[name] in other.options]
+            raise Invalid(
+                f"{command.name} does not take {name}. That is an option of: {', '.join(takers)}."
+            )
+
+    _inherit(command, found, environ)
+    if "config" in accepted:
+        _configure(found, accepted)
+    remote, state_branch = (
+        found.pop("remote", None),
+        found.pop("state_branch", DEFAULT_STATE_BRANCH),
+    )
+    site = {name: found.pop(name) for name in SiteOptions.__struct_fields__ if name in found}
+    request = Request(command=command.name, options=SiteOptions(**site), **found)
+
+    if request.target and request.target.ref in (
+        BRANCH_REFS + state_branch,
+        BRANCH_REFS + DEFAULT_STATE_BRANCH,
+    ):
+        raise Invalid(
+            f"{request.target} is the state-branch, which is never a target. Name another for"
+            " one of them."
+        )
+    if request.target and len(request.site.key) > LONGEST_KEY + 40:
+        raise Invalid("destination-dir is too long to name a file after. Use a shorter one.")
+    if len(request.checks) > MOST_CHECKS:
+        raise Invalid(f"There are {len(request.checks)} checks, and the limit is {MOST_CHECKS}.")
+    return Invocation(request=request, remote=remote, state_branch=state_branch)
+
+
+def _set(found: dict[str, Any], option: Option, texts: Sequence[str], where: str) -> None:
+    if option.shape == "list":
+        texts = [line for text in texts for line in text.splitlines()]
+    if option.name == "allow-duplicate":
+        texts = [word for text in texts for word in text.replace(",", " ").split()]
+    try:
+        items = tuple(option.parse(text.strip()) for text in texts if text.strip())
+    except Invalid as error:
+        raise Invalid(f"{where}: {error.message}") from None
+    if items:
+        found[option.field] = items if option.shape == "list" else items[-1]
+
+
+def _inherit(command: Command, found: dict[str, Any], environ: Mapping[str, str]) -> None:
+    """Take from an earlier step, or from the `run` around us, what was not given."""
+    inherited: dict[str, Any] = {}
+    names = {"remote": "REMOTE", "state-branch": "STATE_BRANCH"}
+    names |= {"target": "TARGET", "lease-id": "ID"} if command.inherits_lease else {}
+    for name, suffix in names.items():
+        variable = f"PUBLISH_LEASE_{suffix}"
+        if OPTIONS[name].field not in found or name == "target":
+            _set(inherited, OPTIONS[name], [environ.get(variable, "")], variable)
+    if "target" in found and inherited.get("target", found["target"]) != found["target"]:
+        inherited.pop("lease_id", None)  # it is a lease on another target
+    found |= inherited | found
+
+
+def _configure(found: dict[str, Any], accepted: Mapping[str, Option]) -> None:
+    defaults = (DEFAULT_CONFIG, DEFAULT_CONFIG.replace(".yml", ".yaml"))
+    path = found.pop("config", None) or next(filter(os.path.exists, defaults), None)
+    if path is None:
+        return
+    from .config import read_config
+
+    configured: dict[str, Any] = {}
+    for name, (where, texts) in read_config(path).items():
+        if name in accepted:
+            _set(configured, OPTIONS[name], texts, f"{where}: {name}")
+    found |= configured | found

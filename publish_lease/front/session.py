@@ -1,0 +1,130 @@
+"""Wiring the real world into a context, and running one command in it."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from importlib import import_module
+
+from msgspec.structs import replace
+
+from ..clock import Clock
+from ..commands.context import Context
+from ..model.location import Location
+from ..model.owner import Owner, Process
+from ..model.result import Result
+from ..model.sightings import Response
+from ..model.status import Refusal
+from ..network import Connections
+from ..outside.machine import machine_id
+from ..outside.runs import Runs
+from ..outside.workspace import Workspace
+from ..store.connect import connect
+from ..store.repository import Repository
+from ..store.snapshot import Store
+from .environment import Environment
+from .invocation import Invocation
+from .log import Log
+from .table import COMMANDS
+
+
+class Session:
+    def __init__(self, invocation: Invocation, environment: Environment, log: Log) -> None:
+        self.request, self.state_branch = invocation.request, invocation.state_branch
+        self._environment, self._log = environment, log
+        self._workspace = Workspace(self.request.options.site_dir, log.say)
+        log.hide(environment.github.token)
+        self.remote = environment.locate(invocation.remote, self._workspace)
+        log.hide(self.remote.password)
+
+    @property
+    def receipts_url(self) -> str | None:
+        """What the link to a file on the state branch starts with."""
+        server = self._environment.github.server
+        name = self.remote.repository_on(server)
+        return f"{server}/{name}/blob/" if name else None
+
+    def lease_variables(self, lease_id: str) -> dict[str, str]:
+        """What later steps, and the command of `run`, need not repeat. It holds no secret."""
+        return {
+            "PUBLISH_LEASE_ID": lease_id,
+            "PUBLISH_LEASE_TARGET": str(self.request.target),
+            "PUBLISH_LEASE_REMOTE": self.remote.url,
+            "PUBLISH_LEASE_STATE_BRANCH": self.state_branch,
+        }
+
+    def execute(self, remember: Callable[[str | None], None] = lambda _: None) -> Result:
+        command = COMMANDS[self.request.command]
+        # Imported by name, so that a lease does not pay for loading the gate.
+        module = import_module(f"..commands.{command.module}", __package__)
+        return self._answer(
+            lambda: getattr(module, command.name)(self._context(remember), self.request)
+        )
+
+    def run(self, argv: Sequence[str], *, spare_stdout: bool) -> Result:
+        from ..commands.run import run
+        from ..outside.child import Child
+
+        def environ(lease_id: str) -> dict[str, str]:
+            variables = {**self._environment.variables, **self.lease_variables(lease_id)}
+            # A child's environment is neither printed nor stored, so it may have the URL's secret.
+            return variables | {"PUBLISH_LEASE_REMOTE": self.remote.with_credentials}
+
+        def start() -> Result:
+            child = Child(argv, environ, spare_stdout=spare_stdout)
+            return run(self._context(lambda _: None, child.identity), self.request, child)
+
+        return self._answer(start)
+
+    def _answer(self, work: Callable[[], Result]) -> Result:
+        try:
+            result = work()
+        except Refusal as refusal:
+            result = Result.of_refusal(refusal)
+        if self.request.target is None:
+            return result
+        message = result.message.replace("--target TARGET ", f"--target {self.request.target} ")
+        return replace(result, target=str(self.request.target), message=message)
+
+    def _context(
+        self, remember: Callable[[str | None], None], process: Process | None = None
+    ) -> Context:
+        environment, repository = self._environment, self._open(self.remote)
+        read_only = COMMANDS[self.request.command].read_only or self.request.dry_run
+
+        def source_repository() -> Repository:
+            source = environment.source(self._workspace)
+            return (
+                repository
+                if source is None or source.url == self.remote.url
+                else self._open(source)
+            )
+
+        return Context(
+            store=Store(repository, self.state_branch, read_only=read_only),
+            owner=Owner(
+                job=environment.job,
+                process=process,
+                machine=machine_id() if process or not environment.job else None,
+            ),
+            runs=Runs(environment.github, self.remote.repository_on(environment.github.server)),
+            workspace=self._workspace,
+            get=self._get,
+            source_repository=source_repository,
+            say=self._log.say,
+            trigger=environment.trigger(self.remote),
+            remember=remember,
+        )
+
+    def _open(self, location: Location) -> Repository:
+        github = self._environment.github
+        return Repository(
+            connect(location, self._environment.variables, github.server, github.token), Clock()
+        )
+
+    @cached_property
+    def _site_connections(self) -> Connections:
+        return Connections(self._environment.variables)
+
+    def _get(self, url: str, timeout: float) -> Response:
+        from ..outside.web import get
+
+        return get(self._site_connections, url, timeout)

@@ -1,0 +1,67 @@
+"""The rows that `status` and `history` show, for a terminal or a job summary to lay out."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..model.receipts import Publication, RunReceipt
+from ..model.result import Result, Standing
+from ..model.text import duration, moment, short
+
+
+class Table(NamedTuple):
+    header: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def tables(result: Result) -> Iterator[Table]:
+    header: tuple[str, ...]
+    if result.targets:
+        header = ("Target", "State", "Fence", "Holder", "Expires", "Waiting", "Pending", "Public")
+        yield Table(header, list(map(_standing, result.targets)))
+    if result.runs:
+        header = ("Ended", "Target", "Fence", "Outcome", "Owner", "Waited", "Held", "Published")
+        yield Table(header, list(map(_run, result.runs)))
+    if result.publications:
+        header = ("Published", "Target", "Publication", "Evidence", "Source", "Commit", "What")
+        yield Table(header, list(map(_publication, result.publications)))
+
+
+def _standing(standing: Standing) -> tuple[str, ...]:
+    holder = standing.holder
+    return (
+        standing.target,
+        "paused" if standing.paused else "held" if holder else "free",
+        str(standing.fence),
+        holder.owner_run_id if holder else "-",
+        moment(holder.expires_at) if holder else "-",
+        str(len(standing.queue)),
+        str(len(standing.pending)),
+        standing.publication_id or "-",
+    )
+
+
+def _run(run: RunReceipt) -> tuple[str, ...]:
+    return (
+        moment(run.ended_at),
+        run.target,
+        str(run.fence),
+        run.outcome,
+        run.publish_lease.owner_run_id,
+        duration(run.waited_seconds),
+        duration((run.ended_at - run.first_holder.acquired_at).total_seconds()),
+        " ".join(run.publications) or "-",
+    )
+
+
+def _publication(publication: Publication) -> tuple[str, ...]:
+    routes = publication.routes
+    what = f"{routes[0]} and {len(routes) - 1} more" if len(routes) > 1 else "".join(routes)
+    return (
+        moment(publication.published_at),
+        f"{publication.target} {publication.destination_dir}".strip(),
+        publication.publication_id,
+        publication.evidence,
+        short(publication.source_revision) if publication.source_revision else "-",
+        short(publication.production_sha) if publication.production_sha else "-",
+        f"restores {publication.restores}" if publication.restores else what or "-",
+    )

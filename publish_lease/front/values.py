@@ -1,0 +1,116 @@
+"""Turning the text of one option into its value."""
+
+import re
+from collections.abc import Callable
+
+from ..model.location import split_url
+from ..model.receipts import Check
+from ..model.status import Invalid
+from ..model.target import inner_path
+from ..model.text import did_you_mean, parse_duration, printable
+
+LONGEST_REASON = 500  # rule 33
+_BOOLEANS = {"true": True, "yes": True, "on": True, "1": True} | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
+
+
+def text(value: str) -> str:
+    if len(value) > 1000 or "\0" in value:
+        raise Invalid("it is not a line of text of at most 1,000 characters.")
+    return value.encode(errors="replace").decode()
+
+
+def boolean(value: str) -> bool:
+    if value.lower() not in _BOOLEANS:
+        raise Invalid(f"{value!r} is neither true nor false.")
+    return _BOOLEANS[value.lower()]
+
+
+def number(value: str) -> int:
+    if not re.fullmatch("[0-9]{1,9}", value):
+        raise Invalid(f"{value!r} is not a whole number, such as 0 or 5.")
+    return int(value)
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(value: str) -> str:
+        if value.lower() not in choices:
+            raise Invalid(
+                f"{value!r} is not one of {', '.join(choices)}.{did_you_mean(value, choices)}"
+            )
+        return value.lower()
+
+    return parse
+
+
+def ttl(value: str) -> int:
+    if (seconds := parse_duration(value)) < 1:
+        raise Invalid(f"{value!r} is too short. A lease lasts at least 1s.")
+    return seconds
+
+
+def reason(value: str) -> str:
+    if len(value) > LONGEST_REASON:
+        raise Invalid(
+            f"it has {len(value):,} characters, and the limit is {LONGEST_REASON}. Shorten it."
+        )
+    return value.encode(errors="replace").decode()
+
+
+def lease_id(value: str) -> str:
+    if not re.fullmatch("[0-9a-z][0-9a-z_-]{0,63}", value.lower()):
+        raise Invalid(
+            f"{value[:80]!r} is not a lease id. Use the one that acquire or status gives."
+        )
+    return value.lower()
+
+
+def publication_id(value: str) -> str:
+    if not re.fullmatch("[0-9]{6,12}-[0-9a-f]{8}", value.lower()):
+        raise Invalid(
+            f"{value[:80]!r} is not a publication id, such as 000012-9f3a1c7e. history lists them."
+        )
+    return value.lower()
+
+
+def check(value: str) -> Check:
+    name, _, result = value.partition("=" if "=" in value else ":")
+    if not name.strip() or len(value) > 200:
+        raise Invalid(
+            f"{value[:80]!r} is not a check. Write name=result, in at most 200 characters."
+        )
+    # `links=` is what an expression gives for a step that did not run: that is no pass.
+    fallback = "passed" if name == value else "unknown"
+    return Check(name=printable(name.strip()), result=printable(result.strip()) or fallback)
+
+
+def site_url(value: str) -> str:
+    parts = split_url(value)
+    if parts and "@" in parts.netloc:
+        raise Invalid("it must not hold a credential: it is stored, and readback sends none.")
+    if (
+        parts is None
+        or parts.scheme not in ("http", "https")
+        or parts.query
+        or parts.fragment
+        or " " in value
+    ):
+        raise Invalid(f"{value!r} is not the address of a site, such as https://example.com/blog/.")
+    return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}/"
+
+
+def marker_path(value: str) -> str:
+    path = inner_path(value)
+    if not path or value.endswith("/") or path.lower().endswith((".html", ".htm")):
+        raise Invalid(f"{value!r} is not the path of a data file, such as publish-lease.json.")
+    return path
+
+
+def pattern(*placeholders: str) -> Callable[[str], str]:
+    def parse(value: str) -> str:
+        from ..model.patterns import check_pattern
+
+        return check_pattern(text(value), placeholders)
+
+    return parse

@@ -1,0 +1,170 @@
+"""Write the files that follow from the code: action.yml, schemas/ and the reference's tables.
+
+Run it after changing an option or a stored record. A test fails until you have.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from publish_lease.action.step import OUTPUTS
+from publish_lease.front.table import COMMANDS, OPTIONS, SITE_OPTIONS, Option
+from publish_lease.model.activation import Activation
+from publish_lease.model.document import Document
+from publish_lease.model.layout import Ledger, Witness
+from publish_lease.model.lease import Lock
+from publish_lease.model.manifest import Claim, Manifest, Marker
+from publish_lease.model.queue import Queue
+from publish_lease.model.receipts import Candidate, Publication, RunReceipt
+
+ROOT = Path(__file__).parent.parent
+DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+DOCUMENTS: dict[str, type[Document]] = {
+    "activation": Activation,
+    "candidate": Candidate,
+    "claim": Claim,
+    "lease": Lock,
+    "manifest": Manifest,
+    "marker": Marker,
+    "publication": Publication,
+    "queue": Queue,
+    "run": RunReceipt,
+    "state": Ledger,
+    "witness": Witness,
+}
+ACTION_COMMANDS = ", ".join(name for name in COMMANDS if name != "run")
+ACTION_INPUTS = {
+    "command": (f"One of: {ACTION_COMMANDS}.", "acquire"),
+    "token": ("The GitHub token. It goes only to this GitHub server.", "${{ github.token }}"),
+    "job-status": ("Leave as is: it tells release how the job went.", "${{ job.status }}"),
+    "job-id": (
+        "Leave as is: it lets others prove that this job is over.",
+        "${{ job.check_run_id }}",
+    ),
+}
+
+
+def generated() -> dict[Path, str]:
+    schemas = {name: _document_schema(kind) for name, kind in DOCUMENTS.items()}
+    schemas["config"] = _config_schema()
+    files = {
+        ROOT / "schemas" / f"{name}.schema.json": json.dumps(DIALECT | schema, indent=2) + "\n"
+        for name, schema in schemas.items()
+    }
+    reference = ROOT / "docs" / "reference.md"
+    return files | {
+        ROOT / "action.yml": _action(),
+        reference: _filled(reference.read_text("utf-8")),
+    }
+
+
+def _document_schema(kind: type[Document]) -> dict[str, Any]:
+    definitions = msgspec.json.schema(kind)["$defs"]
+    own: dict[str, Any] = definitions.pop(kind.__name__)
+    return own | ({"$defs": definitions} if definitions else {})
+
+
+def _config_schema() -> dict[str, Any]:
+    def entry(option: Option) -> dict[str, Any]:
+        if option.shape == "list":
+            return {"type": ["string", "array", "null"], "items": {"type": "string"}}
+        return {"type": ["integer", "string"] if option.metavar == "N" else ["string", "null"]}
+
+    return {
+        "title": "publish-lease.yml",
+        "description": "The site options. An input or a flag wins over this file.",
+        "type": "object",
+        "properties": {o.name: {"description": o.help, **entry(o)} for o in SITE_OPTIONS},
+        "additionalProperties": False,
+    }
+
+
+def _action() -> str:
+    lines = [
+        "# Written by scripts/generate.py, from publish_lease/front/table.py.",
+        "name: publish-lease",
+        "description: No lease, no publish. Take turns at a site, gate what goes out, keep"
+        " receipts.",
+        "branding: {icon: lock, color: green}",
+        "",
+        "inputs:",
+    ]
+    for name, (description, default) in ACTION_INPUTS.items():
+        lines += [
+            f"  {name}:",
+            f"    description: {json.dumps(description)}",
+            f"    default: {default}",
+        ]
+    for option in OPTIONS.values():
+        notes = " One a line." * (option.shape == "list")
+        notes += f" Default: {option.default}." if option.default else ""
+        lines += [f"  {option.name}:", f"    description: {json.dumps(option.help + notes)}"]
+    lines += ["", "outputs:"]
+    for name, description in OUTPUTS.items():
+        lines += [f"  {name}:", f"    description: {json.dumps(description)}"]
+    lines += [
+        "",
+        "runs:",
+        "  using: docker",
+        "  image: Dockerfile",
+        "  entrypoint: /action/main",
+        "  post-entrypoint: /action/post",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _filled(page: str) -> str:
+    """Replace what stands between each `<!-- NAME -->` and the next `<!-- end -->`."""
+    site = [option.name for option in SITE_OPTIONS]
+    tables = {
+        "commands": _table(
+            ("Command", "What it does", "Its own options"),
+            ((f"`{c.name}`", c.help, _own_options(c.own_options, site)) for c in COMMANDS.values()),
+        ),
+        "options": _options(option for option in OPTIONS.values() if option.name not in site),
+        "site options": _options(SITE_OPTIONS),
+        "action inputs": _table(
+            ("Input", "Meaning", "Default"),
+            (
+                (f"`{name}`", text, f"`{default}`")
+                for name, (text, default) in ACTION_INPUTS.items()
+            ),
+        ),
+        "outputs": _table(("Output", "Meaning"), ((f"`{k}`", v) for k, v in OUTPUTS.items())),
+    }
+    return re.sub(
+        r"<!-- ([a-z ]+) -->\n.*?<!-- end -->",
+        lambda match: f"<!-- {match[1]} -->\n{tables[match[1]]}\n<!-- end -->",
+        page,
+        flags=re.DOTALL,
+    )
+
+
+def _own_options(names: tuple[str, ...], site: list[str]) -> str:
+    if set(site) <= set(names):
+        return ", ".join(["the site options", *(f"`{n}`" for n in names if n not in site)])
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _options(options: Iterable[Option]) -> str:
+    kinds = {"value": "{}", "flag": "flag", "list": "list of {}"}
+    return _table(
+        ("Option", "Takes", "Meaning", "Default"),
+        (
+            (f"`{o.name}`", kinds[o.shape].format(o.metavar), o.help.replace("*", r"\*"), o.default)
+            for o in options
+        ),
+    )
+
+
+def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ("---",) * len(header), *rows))
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, "utf-8", newline="\n")
