@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal, Self
 from urllib.parse import quote, unquote
 
@@ -107,6 +108,7 @@ def inner_path(text: str) -> str:
     return "/".join(parts)
 
 
+@lru_cache
 def _encode(text: str) -> str:
     """Make one path component that is also legal in a ref's name."""
     key = quote(text, safe="").replace("~", "%7E")

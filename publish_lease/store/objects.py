@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import IO, NamedTuple, cast
+from itertools import takewhile
+from typing import IO, NamedTuple
 
 from dulwich import objects as git
 
@@ -60,8 +61,13 @@ def encode_tree(entries: Mapping[str, Entry]) -> bytes:
 
 
 def parse_commit(data: bytes) -> Commit:
-    commit = cast(git.Commit, git.Commit.from_raw_string(COMMIT, data))
-    return Commit(commit.tree.decode(), tuple(parent.decode() for parent in commit.parents))
+    """Only the links are read, so an odd date or encoding in someone's commit does no harm."""
+    tree, *parents = (line[-40:].decode() for line in takewhile(_is_link, data.split(b"\n")))
+    return Commit(tree, tuple(parents))
+
+
+def _is_link(line: bytes) -> bool:
+    return line.startswith((b"tree ", b"parent "))
 
 
 def encode_commit(tree: str, parents: Sequence[str], message: str, at: datetime) -> bytes:
