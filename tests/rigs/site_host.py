@@ -84,7 +84,9 @@ class Request:
 class SiteHost:
     """Serves `source` until closed. Every switch may be changed while it runs."""
 
-    def __init__(self, source: Folder | Branch, *, base_path: str = "/") -> None:
+    def __init__(
+        self, source: Folder | Branch, *, base_path: str = "/", address: str = "127.0.0.1"
+    ) -> None:
         self.source = source
         self.base_path = base_path
         self.requests: list[Request] = []
@@ -107,12 +109,12 @@ class SiteHost:
         self._stale_answers: float = 0
         self._cache: dict[str, tuple[float, Response]] = {}
         self._lock = threading.Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler_for(self))
+        self._server = ThreadingHTTPServer((address, 0), _handler_for(self))
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     @property
     def origin(self) -> str:
-        return f"http://127.0.0.1:{self._server.server_port}"
+        return "http://{}:{}".format(*self._server.server_address)
 
     @property
     def url(self) -> str:

@@ -8,13 +8,16 @@ Each has room for three new posts before it needs another page of listings.
 """
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from string import Template
 from typing import ClassVar
 
+from tests.rigs.repository import git
 from tests.rigs.tools import require
 
 SITES = Path(__file__).parent.parent / "sites"
@@ -29,7 +32,10 @@ class Post:
 
 
 class Site:
-    """A work tree whose `main` starts with a copy of one folder of tests/sites."""
+    """A work tree whose `main` starts with a copy of one folder of tests/sites.
+
+    If `root` is a checkout already, it is taken as it is.
+    """
 
     template: ClassVar[str]
     #: The values for `site-dir` and `posts`.
@@ -38,17 +44,17 @@ class Site:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        shutil.copytree(SITES / self.template, root, dirs_exist_ok=True)
-        self.git("init", "--quiet", "--initial-branch=main")
-        self.commit("Start the site")
+        if not (root / ".git").exists():
+            shutil.copytree(SITES / self.template, root, dirs_exist_ok=True)
+            self.git("init", "--quiet", "--template=", "--initial-branch=main")
+            self.commit("Start the site")
 
     @property
     def output(self) -> Path:
         return self.root / self.site_dir
 
-    def git(self, *arguments: str) -> str:
-        author = ["-c", "user.name=Author", "-c", "user.email=author@example.org"]
-        return self._run("git", *author, *arguments).strip()
+    def git(self, *arguments: object) -> str:
+        return git(self.root, *arguments)
 
     def write(self, path: str, content: str | bytes) -> None:
         file = self.root / path
@@ -76,11 +82,10 @@ class Site:
         self.commit(f"Write {slug}")
         return post
 
-    def _run(self, *command: str) -> str:
+    def _run(self, *command: str) -> None:
         done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise RuntimeError(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
-        return done.stdout
 
 
 class HugoSite(Site):
@@ -151,3 +156,35 @@ class MkDocsSite(Site):
 
     def _generate(self, *flags: str) -> None:
         self._run(sys.executable, "-m", "mkdocs", "build", "--quiet", *flags)
+
+
+class TinySite(Site):
+    """For tests to which a real generator adds nothing: `static/`, a page a post, and an index.
+
+    A post's page is named after its file, less any date. `--drafts` builds the drafts too.
+    """
+
+    template = "tiny"
+    site_dir = "public"
+    posts = "posts/*.md"
+
+    def add_post(self, slug: str, *, body: str = "", **front: object) -> Post:
+        post = Post(f"posts/{slug}.md", f"posts/{slug}/index.html")
+        return self._commit_post(post, slug, front, body)
+
+    def _generate(self, *flags: str) -> None:
+        shutil.copytree(self.root / "static", self.output, symlinks=True)
+        links = []
+        for source in sorted(self.root.glob(self.posts)):
+            text = source.read_text("utf-8-sig", errors="replace")
+            if "draft: true" in text and "--drafts" not in flags:
+                continue
+            name = re.sub(r"^\d+-\d+-\d+-", "", source.stem)
+            self._page(f"posts/{name}/", name, re.split(r"\n(?:---|\+\+\+)\n", text)[-1])
+            links.append(f'<a href="posts/{name}/">{name}</a>')
+        self._page("", "Tiny", "".join(links))
+
+    def _page(self, folder: str, title: str, body: str) -> None:
+        layout = Template((self.root / "layout.html").read_text())
+        page = layout.substitute(title=title, folder=folder, body=body)
+        self.write(f"{self.site_dir}/{folder}index.html", page)

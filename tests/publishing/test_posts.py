@@ -1,0 +1,209 @@
+"""Which files are posts, which are new, and where their pages are (rules 16 and 18)."""
+
+import unicodedata
+
+import pytest
+
+
+def test_edits_to_old_posts_ride_along_with_one_new_post(blog, repository):
+    blog.site.add_post("welcome", body="The first post, with its typo fixed.")
+    blog.site.add_post("hello")
+
+    blog.publish().expect("published")
+
+    slugs = {c["candidate_id"]: c["slug"] for c in repository.candidates()}
+    published = repository.publications()[-1]["candidates"]
+    assert sorted(slugs[each] for each in published) == ["hello", "welcome"]
+
+
+@pytest.mark.parametrize("how", ["deleted", "made a draft"])
+def test_a_post_is_withdrawn_and_can_come_back(blog, repository, how):
+    post = blog.site.add_post("hello")
+    blog.publish().expect("published")
+    if how == "deleted":
+        blog.site.git("rm", "--quiet", post.path)
+        blog.site.commit()
+    else:
+        blog.site.add_post("hello", draft=True)
+
+    blog.publish().expect("published")
+
+    assert post.route not in repository.paths("gh-pages")
+    blog.site.add_post("hello")
+    blog.dry_run().expect("staged")
+
+
+def test_a_deleted_post_whose_page_a_stale_build_still_holds_is_pointed_out(blog):
+    blog.site.add_post("hello")
+    blog.site.build()
+    (blog.site.root / "posts/welcome.md").unlink()
+
+    answer = blog.dry_run(build=False)
+
+    assert "welcome" in answer.text
+
+
+def test_a_renamed_post_is_no_duplicate_of_the_one_that_it_replaces(blog):
+    blog.site.git("mv", "posts/welcome.md", "posts/greetings.md")
+
+    blog.dry_run().expect("staged")
+
+
+def test_a_copy_of_a_public_post_is_always_a_duplicate(blog):
+    blog.site.write("posts/again.md", (blog.site.root / "posts/welcome.md").read_text())
+
+    refusal = blog.dry_run(allow_duplicate=["content", "slug"]).expect("duplicate")
+
+    assert "posts/welcome" in refusal["message"]
+    assert "posts/again.md" in refusal["message"]
+
+
+def test_the_same_body_under_a_new_title_is_a_duplicate_unless_allowed(blog):
+    blog.site.add_post("again", body="The first post.\n")
+
+    assert "allow-duplicate" in blog.dry_run().expect("duplicate")["message"]
+    blog.dry_run(allow_duplicate="content").expect("staged")
+
+
+def test_a_post_that_would_take_the_route_of_another_is_always_a_duplicate(blog):
+    blog.site.write("posts/2024-01-01-welcome.md", "---\ntitle: Welcome back\n---\nAgain.")
+
+    blog.dry_run(allow_duplicate=["content", "slug"]).expect("duplicate")
+
+
+def test_two_posts_with_no_body_are_not_duplicates(blog):
+    for name in ("photo-one", "photo-two"):
+        blog.site.write(f"posts/{name}.md", f"---\ntitle: {name}\n---\n")
+
+    blog.dry_run(max_new_posts=2).expect("staged")
+
+
+def test_a_post_with_no_page_asks_for_routes(blog, repository):
+    post = blog.site.add_post("hello")
+    blog.site.build()
+    (blog.site.output / "posts/hello").rename(blog.site.output / "posts/1047")
+
+    refusal = blog.dry_run(build=False).expect("gate-failed")
+
+    assert post.path in refusal["message"]
+    assert "routes" in refusal["message"]
+    blog.publish(build=False, routes="posts/1047/index.html").expect("published")
+    blog.dry_run(build=False).expect("already-published")
+
+
+def test_a_post_dated_in_the_future_waits_for_its_page(blog):
+    blog.site.add_post("later", date="2999-01-01")
+
+    blog.dry_run(build=False).expect("already-published")
+
+
+def test_an_alias_is_a_route_of_its_post(blog):
+    blog.site.add_post("hello", aliases=["/old/hi/", "/hi.html"])
+    for path in ("old/hi/index.html", "hi.html"):
+        blog.site.write(f"static/{path}", '<meta http-equiv="refresh" content="0; /posts/hello/">')
+
+    blog.dry_run().expect("staged")
+
+
+def test_a_bundle_is_named_by_its_folder_and_a_section_index_is_no_post(blog, repository):
+    blog.site.write("posts/trip/index.md", "---\ntitle: A trip\n---\nWe went.")
+    blog.site.write("posts/_index.md", "---\ntitle: All posts\n---\n")
+    blog.site.write("public/posts/trip/index.html", "<title>A trip</title>")
+
+    blog.publish(build=False, posts="posts/**/*.md").expect("published")
+
+    assert "trip" in [candidate["slug"] for candidate in repository.candidates()]
+
+
+def test_a_checkout_with_a_bom_and_windows_line_endings_changes_no_post(blog):
+    source = blog.site.root / "posts/welcome.md"
+    source.write_bytes(b"\xef\xbb\xbf" + source.read_bytes().replace(b"\n", b"\r\n"))
+
+    blog.dry_run(source_post="posts/welcome.md").expect("already-published")
+
+
+DRAFTS = {
+    "upper": "---\ndraft: TRUE\n---\n",
+    "yes": "---\ndraft: yes\n---\n",
+    "quoted": '---\ndraft: "true"\n---\n',
+    "key-case": "---\nDraft: true\n---\n",
+    "unpublished": "---\npublished: False\n---\n",
+    "status": '---\nstatus: "Draft"\n---\n',
+    "toml": "+++\ndraft = true\n+++\n",
+    "windows": "\ufeff---\r\ndraft: true\r\n---\r\n",
+    "blank-line": "\n---\ndraft: true\n---\n",
+    "trailing-space": "--- \ndraft: true # not yet\n--- \n",
+    "json": '{\n  "draft": true\n}\n',
+}
+
+
+def test_a_draft_is_known_in_every_spelling(blog):
+    for name, front in DRAFTS.items():
+        blog.site.write(f"posts/{name}.md", f"{front}About {name}.")
+    blog.site.build("--drafts")
+
+    refusal = blog.dry_run(build=False, gate="report", max_new_posts=20).expect("gate-failed")
+
+    assert [name for name in DRAFTS if f"posts/{name}.md" not in refusal["message"]] == []
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "---\nslug: Hello-World\ndate: 2024-03-07\ntags: [News]\n---\n",
+        "\ufeff---\r\nslug: hello_world\r\ndate: 2024-3-7 9:05\r\ntags: NEWS\r\n---\r\n",
+        '+++\nslug = "hello-world"\ndate = 2024-03-07T09:05:00Z\ntags = ["news"]\n+++\n',
+    ],
+    ids=["yaml", "windows", "toml"],
+)
+def test_slug_date_and_tags_read_the_same_however_they_are_saved(blog, front):
+    blog.site.write("posts/1047.md", f"{front}Hello.")
+    for path in ("2024/03/hello-world.html", "2024/03/index.html", "tags/news.html"):
+        blog.site.write(f"public/{path}", "<title>Hello</title>")
+
+    derived = ["{year}/{month}/index.html", "tags/{tag}.html"]
+    blog.dry_run(build=False, derived=derived).expect("staged")
+
+
+@pytest.mark.parametrize("name", ["café crème", "新しい記事", "50% off? #1"])
+def test_a_name_that_a_url_must_escape_is_published_and_read_back(live_blog, repository, name):
+    post = live_blog.site.add_post(name)
+
+    live_blog.publish(verify_timeout=20).expect("published")
+
+    assert post.route in repository.paths("gh-pages")
+
+
+def test_a_name_that_macos_decomposed_finds_its_composed_page(blog):
+    blog.site.write(unicodedata.normalize("NFD", "posts/がっこう-été.md"), "School.")
+    blog.site.write("public/posts/がっこう-été/index.html", "<title>School</title>")
+
+    blog.dry_run(build=False).expect("staged")
+
+
+BROKEN = {
+    "yaml": "---\ntitle: Part 1: [the start\n---\nText.",
+    "toml": "+++\ntitle = no quotes\n+++\nText.",
+    "never closed": "---\ndraft: true\nText.",
+    "over 64 KiB": f"---\ntitle: {'x' * 66_000}\n---\nText.",
+}
+
+
+@pytest.mark.parametrize("text", BROKEN.values(), ids=BROKEN)
+def test_broken_front_matter_is_refused_by_the_name_of_its_file(blog, text):
+    blog.site.write("posts/broken.md", text)
+
+    assert "posts/broken.md" in blog.dry_run().expect("invalid")["message"]
+
+
+def test_a_source_post_that_does_not_exist_is_named(blog):
+    refusal = blog.dry_run(source_post="posts/helo.md").expect("invalid")
+
+    assert "posts/helo.md" in refusal["message"]
+
+
+def test_a_source_post_is_the_same_post_however_its_path_is_spelt(blog):
+    post = blog.site.add_post("hello")
+
+    for spelling in (f"./{post.path}", blog.site.root / post.path):
+        blog.dry_run(source_post=spelling).expect("staged")
