@@ -14,7 +14,7 @@ from ..model.status import Refusal, Status
 from ..model.target import Site
 from ..model.text import counted, duration, moment, short
 from ..store.snapshot import Snapshot
-from ..store.transact import Write
+from ..store.transact import Write, transact
 from .context import Context
 from .ending import ending, give_up
 from .request import Request
@@ -108,10 +108,23 @@ class _Applicant:
             has_business = self._bide()
 
     def _try(self) -> Lock | None:
-        outcome = self.context.transact(self.target, self._decide, self.lease_id)
+        def read() -> Snapshot:
+            snapshot = self.context.store.read(self.target, self.lease_id)
+            # Also if our push landed unbeknown to us, and the lease has been ended since.
+            if snapshot.lock.ending(self.lease_id):
+                raise snapshot.lock.not_ours(self.lease_id)
+            return snapshot
+
+        outcome = transact(read, self._decide)
         if isinstance(outcome, Refusal):
             raise outcome
         return outcome
+
+    def _holding(self, lock: Lock, verb: str) -> Decision:
+        """The state branch moves too: so no lease starts once `pause` has returned, a lost lock is
+        noticed, and a rule that would refuse the receipts refuses the lease before any deploy."""
+        subject = f"{verb} {self.target}, fence {lock.fence}"
+        return Write(answer=lock, subject=subject, lock=lock, files={})
 
     def _bide(self) -> bool:
         """Pass the time until the next look. Return whether there is already reason to act."""
@@ -158,8 +171,6 @@ class _Applicant:
         lock, now = snapshot.lock, snapshot.now
         if lock.admits(self.lease_id):
             return lock
-        if lock.ending(self.lease_id):
-            raise lock.not_ours(self.lease_id)
         paused = None if self.for_repair else snapshot.state.activation.refusal(self.target)
         if self._is_handed_to_us(lock):
             return self._take_up(snapshot, paused)
@@ -203,13 +214,13 @@ class _Applicant:
             self._refuse_if_stale(snapshot, earlier)
             progress = replace(progress, guarded=bool(earlier.sites), sites=earlier.sites)
         lock = snapshot.lock.take(self._holder(snapshot.now, snapshot.tip), progress, ticket)
-        return Write(answer=lock, subject=f"Acquire {self.target}, fence {lock.fence}", lock=lock)
+        return self._holding(lock, "Acquire")
 
     def _take_up(self, snapshot: Snapshot, paused: Refusal | None) -> Decision:
         if paused:  # nobody else will come for this lease, so it ends here
             return ending(snapshot, snapshot.lock, Outcome.CANCELLED, lambda *_: paused)
         lock = snapshot.lock.take_up(self._holder(snapshot.now, snapshot.tip), snapshot.tip)
-        return Write(answer=lock, subject=f"Take up {self.target}, fence {lock.fence}", lock=lock)
+        return self._holding(lock, "Take up")
 
     def _refuse_if_stale(self, snapshot: Snapshot, earlier: Ended) -> None:
         """Rule 14: a re-run's artifact was built for the site as it was under the old lease."""

@@ -94,7 +94,7 @@ class _Repair:
                 witness is None or witness.serial <= old.serial
             ):  # or else it ended, and that was lost
                 files[layout.run_path(target, old.fence, old.holder.lease_id)] = receipt
-        # A lease that only the lost commits knew of may have the next fence, so it is skipped.
+        # A leap, so that no id made from a serial that only the lost commits knew is made again.
         serial = max(old.serial, witness.serial if witness else 0) + COMMITS_SEARCHED
         lock = replace(
             lock,

@@ -188,7 +188,7 @@ class _Staging:
             ),
             subject=f"Skip a build for {self.site}: already published",
             lock=lock.note(Status.ALREADY_PUBLISHED, snapshot.now, source_revision=revision),
-            files=files,
+            files=files or None,
         )
 
     def _branch(self, snapshot: Snapshot) -> BranchSite:

@@ -42,7 +42,8 @@ class Write(Record, Generic[T]):
     subject: str
     lock: Lock | None = None
     queue: Queue | None = None
-    files: Mapping[str, Document | None] = {}  # on the state branch; None removes one
+    # For the state branch, which moves even if there are none. None in place of one removes it.
+    files: Mapping[str, Document | None] | None = None
     deploy: Deploy | None = None
     state_serial: int | None = None  # only a repair counts on from another than the branch's
 
@@ -136,7 +137,7 @@ def _moves(view: View, write: Write[T], draft: Draft, change_id: str) -> dict[st
         view.store.state_serial(view.state) if write.state_serial is None else write.state_serial
     )
     if not isinstance(view, Snapshot):
-        commit_state(write.files, state_serial + 1)
+        commit_state(write.files or {}, state_serial + 1)
         return moves
 
     target = view.target
@@ -144,7 +145,7 @@ def _moves(view: View, write: Write[T], draft: Draft, change_id: str) -> dict[st
         moves[target.queue_ref] = commit(
             target.queue_ref, {layout.QUEUE: draft.file(encode(write.queue))}
         )
-    if not (write.lock or write.files or write.deploy):
+    if write.lock is None and write.files is None:
         return moves
 
     # Rule 8: whatever else is written for a target, its lock moves in the same push.
@@ -156,7 +157,7 @@ def _moves(view: View, write: Write[T], draft: Draft, change_id: str) -> dict[st
         state_tip=view.state.tip,
         target_tip=view.tip,
     )
-    if write.files:
+    if write.files is not None:
         witness = {layout.witness_path(target): Witness(fence=lock.fence, serial=lock.serial)}
         tip = commit_state({**write.files, **witness}, state_serial + 1)
         lock = replace(lock, witnessed_at=lock.serial, state_serial=state_serial + 1, state_tip=tip)

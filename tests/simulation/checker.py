@@ -79,6 +79,8 @@ class Checker:
 
     def _check_holders(self, process, old, new):
         was, now = old["holder"], new["holder"]
+        if now and not was and process.request.command == "acquire":
+            require(process.request.target not in self.paused, "a lease began after pause")
         if now:
             require(now["lease_id"] not in self._released, "a released id holds")
         if was and not (now and now["lease_id"] == was["lease_id"]):
