@@ -57,7 +57,7 @@ def _invoke(command: Command, json: bool, argv: Sequence[str] = (), **options: A
         session = Session(invocation, Environment(os.environ), log)
         return session.run(argv, spare_stdout=json) if command.name == "run" else session.execute()
 
-    return guarded(work, partial(show, log=log, as_json=json))
+    return guarded(work, partial(show, log=log, as_json=json, aside=command.name == "run"))
 
 
 def _parameter(option: Option) -> click.Option:
@@ -65,7 +65,7 @@ def _parameter(option: Option) -> click.Option:
     repeat = " May be repeated." if option.shape == "list" else ""
     return click.Option(
         [f"--{option.name}"],
-        is_flag=option.shape == "flag",
+        is_flag=option.shape == "flag" or None,  # False would make the value optional
         multiple=option.shape == "list",
         metavar=option.metavar,
         type=click.Path(readable=False) if option.metavar in ("DIR", "FILE") else None,

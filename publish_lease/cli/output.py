@@ -12,14 +12,15 @@ from ..model.result import Result
 from ..model.text import printable
 
 
-def show(result: Result, log: Log, *, as_json: bool) -> None:
+def show(result: Result, log: Log, *, as_json: bool, aside: bool = False) -> None:
+    """`aside` leaves standard output to the command that `run` started."""
     if as_json:
         import json
 
         text = log.scrubbed(json.dumps(result.public()))
         Log(sys.stdout).write(text.replace("##[", "#\\u0023["))  # the same JSON, and no command
         return
-    stream = sys.stderr if result.result.exit_code else sys.stdout
+    stream = sys.stderr if aside or result.exit_code else sys.stdout
     label = _styled(
         f"{result.result}:", stream, fg="red" if result.exit_code else "green", bold=True
     )
