@@ -1,0 +1,36 @@
+# The whole guarded publish: Hugo to the gh-pages branch, read back from the live site.
+name: Publish
+on:
+  push:
+    branches: [main]
+
+permissions:
+  contents: write
+  actions: read
+
+concurrency: {group: publish-gh-pages, cancel-in-progress: false, queue: max}
+
+jobs:
+  publish:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: OWNER/publish-lease@v1
+        with:
+          target: gh-pages
+      - uses: actions/checkout@v4
+      - uses: peaceiris/actions-hugo@v3
+      - run: hugo
+
+      # Refuses a draft or a stray page, pushes under the lease, and waits until the post is live.
+      # A re-run of a commit that is already public pushes nothing.
+      - uses: OWNER/publish-lease@v1
+        with:
+          command: publish
+          site-dir: public
+          site-url: https://example.com/
+          posts: content/{locale}/post/*.md
+          # Listings that a new post may bring with it.
+          derived: |
+            **/page/**
+            **/tags/{tag}/**
+            **/tags/{tag}.html
