@@ -1,0 +1,138 @@
+#!/usr/bin/env python3
+"""Checks, from a job, the things that publish-lease takes on trust from GitHub.
+
+It runs in a checkout, with GITHUB_TOKEN set, and prints one line for each fact. It speaks the push
+protocol itself, because git would refuse a stale push before the server had the chance to.
+"""
+
+import argparse
+import base64
+import json
+import os
+import subprocess
+import sys
+import uuid
+from collections.abc import Iterator
+from http.client import HTTPResponse
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+ABSENT = "0" * 40
+
+Fact = tuple[str, bool]
+
+
+def refs() -> Iterator[Fact]:
+    with git_request("info/refs?service=git-receive-pack") as answer:
+        capabilities = answer.read().partition(b"\0")[2].partition(b"\n")[0].split()
+        yield "The server advertises atomic pushes", b"atomic" in capabilities
+        yield "The server sends its time", "Date" in answer.headers
+
+    # Siblings: both descend from `first`, as the commits of two contenders do.
+    first = commit("first")
+    winner, loser = commit("winner", "-p", first), commit("loser", "-p", first)
+    lock, other = (f"refs/publish-lease-check/{uuid.uuid4().hex}" for _ in range(2))
+    try:
+        push((ABSENT, first, lock), (ABSENT, first, other))
+        yield "The token may create custom refs", tip(lock) == tip(other) == first
+        push((first, winner, lock))
+        yield "A ref moves from the commit that it is at", tip(lock) == winner
+        push((first, loser, lock))
+        yield "A ref does not move from a stale commit", tip(lock) == winner
+        push((ABSENT, loser, lock))
+        yield "A ref that exists is not created again", tip(lock) == winner
+        push((first, loser, other), (first, loser, lock))
+        yield "One stale ref rejects a whole atomic push", tip(other) == first
+    finally:
+        for ref in (lock, other):
+            if (at := tip(ref)) != ABSENT:
+                push((at, ABSENT, ref))
+
+
+def job(job_id: str) -> Iterator[Fact]:
+    yield "job.check_run_id is set", job_id.isdigit()
+    if not job_id.isdigit():
+        return
+    repository = f"{os.environ['GITHUB_API_URL']}/repos/{os.environ['GITHUB_REPOSITORY']}"
+    bearer = f"Bearer {os.environ['GITHUB_TOKEN']}"
+    with request(f"{repository}/actions/jobs/{job_id}", bearer) as answer:
+        found = json.load(answer)
+    yield "It is the id of a job of this run", str(found["run_id"]) == os.environ["GITHUB_RUN_ID"]
+    yield "A job that is running is not completed", found["status"] != "completed"
+
+
+def post_step(lease_id: str, state_branch: str) -> Iterator[Fact]:
+    git("fetch", "--quiet", "--depth=1", "origin", state_branch)
+    paths = git("ls-tree", "-r", "--name-only", "FETCH_HEAD", "runs").decode().splitlines()
+    receipts = [path for path in paths if path.endswith(f"/{lease_id}.json")]
+    yield "The post step runs after a failure, and releases the lease", len(receipts) == 1
+    for path in receipts:
+        outcome = json.loads(git("show", f"FETCH_HEAD:{path}"))["outcome"]
+        yield "The post step sees the job's final status", outcome == "failure"
+
+
+def git(*arguments: str, stdin: str = "") -> bytes:
+    command = ["git", "-c", "user.name=Check", "-c", "user.email=check@example.com", *arguments]
+    return subprocess.run(command, input=stdin.encode(), stdout=subprocess.PIPE, check=True).stdout
+
+
+def commit(message: str, *parent: str) -> str:
+    empty_tree = git("mktree").decode().strip()
+    return git("commit-tree", empty_tree, "-m", message, *parent).decode().strip()
+
+
+def tip(ref: str) -> str:
+    return git("ls-remote", "origin", ref).decode()[:40] or ABSENT
+
+
+def push(*moves: tuple[str, str, str]) -> None:
+    """Asks to move each (old, new, ref). What happened is judged by reading again, as in rule 2."""
+    lines = [" ".join(move) for move in moves]
+    lines[0] += "\0report-status atomic"
+    body = "".join(f"{len(line) + 4:04x}{line}" for line in lines).encode() + b"0000"
+    if commits := "".join(f"{new}\n" for _, new, _ in moves if new != ABSENT):
+        body += git("pack-objects", "--quiet", "--revs", "--stdout", stdin=commits)
+    with git_request("git-receive-pack", body) as answer:
+        print(f"  server: {answer.read()!r}", file=sys.stderr)
+
+
+def git_request(path: str, body: bytes | None = None) -> HTTPResponse:
+    remote = f"{os.environ['GITHUB_SERVER_URL']}/{os.environ['GITHUB_REPOSITORY']}.git"
+    basic = base64.b64encode(f"x-access-token:{os.environ['GITHUB_TOKEN']}".encode()).decode()
+    return request(f"{remote}/{path}", f"Basic {basic}", body)
+
+
+def request(url: str, authorization: str, body: bytes | None = None) -> HTTPResponse:
+    headers = {"Content-Type": "application/x-git-receive-pack-request"} if body else {}
+    asking = Request(url, body, headers)
+    asking.add_unredirected_header("Authorization", authorization)
+    try:
+        answer: HTTPResponse = urlopen(asking, timeout=60)
+    except HTTPError as error:
+        sys.exit(f"{url} answered {error.code}: {error.read()!r}")
+    return answer
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    checks = parser.add_subparsers(required=True)
+    for check, parameters in (
+        (refs, []),
+        (job, ["job_id"]),
+        (post_step, ["lease_id", "state_branch"]),
+    ):
+        command = checks.add_parser(check.__name__.replace("_", "-"))
+        command.set_defaults(check=check)
+        for parameter in parameters:
+            command.add_argument(parameter)
+    arguments = vars(parser.parse_args())
+
+    all_hold = True
+    for fact, holds in arguments.pop("check")(**arguments):
+        print(f"- {'holds' if holds else '**FAILS**'}: {fact}", flush=True)
+        all_hold &= holds
+    return 0 if all_hold else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
