@@ -12,7 +12,9 @@ import publish_lease
 # PyGithub is left out. It is the slowest to compile, and is needed only by a step that is already
 # waiting, for an expired lease or a follow-on workflow.
 IMPORTED_ON_DEMAND = (
+    "_strptime",
     "difflib",
+    "dulwich.worktree",
     "encodings.idna",
     "jsonschema",
     "psutil",

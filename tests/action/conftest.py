@@ -1,0 +1,84 @@
+"""Jobs for the Action to run in: as GitHub's runner starts them, and under act."""
+
+import contextlib
+import itertools
+
+import pytest
+
+from tests.action.runner import Job
+from tests.rigs.act import Act
+from tests.rigs.git_server import WRITE_TOKEN
+from tests.rigs.image import image, job_image  # noqa: F401
+from tests.rigs.repository import Repository
+from tests.rigs.site_host import Branch, SiteHost
+from tests.rigs.sites import HugoSite
+from tests.rigs.tools import require
+
+
+@pytest.fixture
+def new_job(tmp_path, server, api, repository):
+    """Makes a job of acme/blog. By default it is of a new run, and `inside` no image."""
+    numbers = itertools.count(1)
+
+    def make(*, run_id=None, inside=None, token=WRITE_TOKEN):
+        number = next(numbers)
+        variables = {
+            "CI": "true",
+            "GITHUB_ACTIONS": "true",
+            "GITHUB_SERVER_URL": server.url,
+            "GITHUB_API_URL": api.url,
+            "GITHUB_REPOSITORY": "acme/blog",
+            "GITHUB_REF": "refs/heads/main",
+            "GITHUB_SHA": repository.tip("main"),
+            "GITHUB_WORKFLOW": "publish",
+            "GITHUB_JOB": "deploy",
+            "GITHUB_RUN_ID": str(run_id or number),
+            "GITHUB_RUN_ATTEMPT": "1",
+        }
+        context = {
+            "github.token": token,
+            "job.status": "success",
+            "job.check_run_id": str(9000 + number),
+        }
+        return jobs.enter_context(Job(tmp_path / f"job-{number}", variables, context, inside))
+
+    with contextlib.ExitStack() as jobs:
+        yield make
+
+
+@pytest.fixture
+def job(new_job):
+    """Run 1, whose job has the id 9001."""
+    return new_job()
+
+
+@pytest.fixture
+def act(tmp_path, image, job_image, repository, server, api):  # noqa: F811
+    require("act")
+    with Act(tmp_path / "act", image, job_image, repository, server.url, api.url) as act:
+        yield act
+
+
+class Blog(HugoSite):
+    """A Hugo site whose every commit is on `main` of a repository at once."""
+
+    def __init__(self, root, repository: Repository):
+        self.repository = repository
+        super().__init__(root)
+
+    def commit(self, message="Edit the site"):
+        commit = super().commit(message)
+        self.git("push", "--quiet", "--force", str(self.repository.path), "main")
+        return commit
+
+
+@pytest.fixture
+def blog(tmp_path, repository):
+    return Blog(tmp_path / "blog", repository)
+
+
+@pytest.fixture
+def host(repository):
+    """Serves the gh-pages branch."""
+    with SiteHost(Branch(repository.path)) as host:
+        yield host

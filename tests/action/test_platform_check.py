@@ -1,0 +1,94 @@
+"""The workflow that checks GitHub's behaviour: it passes on a good server, and it can fail."""
+
+import sys
+
+import pytest
+
+from tests.rigs.cli import Running
+from tests.rigs.git_server import READ_TOKEN, WRITE_TOKEN, is_push
+from tests.rigs.image import PROJECT
+from tests.rigs.repository import STATE
+
+SCRIPT = PROJECT / "scripts/check_platform.py"
+
+
+@pytest.fixture
+def check(cli, server, repository):
+    checkout = repository.clone(cli.cwd / "checkout")
+
+    def run(*arguments, token=WRITE_TOKEN):
+        environment = cli.as_job(1).with_env(GITHUB_TOKEN=token).environment
+        cli.started.append(Running([sys.executable, SCRIPT, *arguments], environment, checkout))
+        return cli.started[-1].wait()
+
+    return run
+
+
+def failures(answer):
+    assert answer.status == 1, answer
+    return [line.partition(": ")[2] for line in answer.stdout.splitlines() if "FAILS" in line]
+
+
+@pytest.mark.docker
+def test_every_fact_holds_when_the_workflow_runs_against_real_git(act, api, repository):
+    repository.push("main", {"scripts/check_platform.py": SCRIPT.read_text()})
+    api.set_job(77, "in_progress", run_id=1)
+    workflow = (PROJECT / ".github/workflows/check-platform.yml").read_text()
+    workflow = workflow.replace("uses: ./", "uses: OWNER/publish-lease@v1")
+    # act has no job ids.
+    workflow = workflow.replace("${{ job.check_run_id }}", "77")
+
+    run = act(workflow, "workflow_dispatch")
+
+    run.expect(**{"fail-while-holding": "failure", "check": "success"})
+    assert run.summary.count("- holds: ") == 12
+    assert not [ref for ref in repository.refs() if ref.startswith("refs/publish-lease-check/")]
+
+
+def test_a_server_that_does_not_advertise_atomic_pushes_fails(check, repository):
+    repository.git("config", "receive.advertiseAtomic", "false")
+    assert "The server advertises atomic pushes" in failures(check("refs"))
+
+
+def test_a_server_that_refuses_custom_refs_fails(check, repository):
+    repository.install_hook("pre-receive", "exit 1")
+    assert "The token may create custom refs" in failures(check("refs"))
+
+
+def test_a_server_that_lets_a_stale_push_win_fails(check, server, repository):
+    def rewind():
+        [ref] = server.pushes[-1].refs
+        repository.git("update-ref", ref, f"{ref}^")
+
+    server.before(is_push, rewind, skip=2)
+    assert "A ref does not move from a stale commit" in failures(check("refs"))
+
+
+def test_a_server_that_applies_half_of_an_atomic_push_fails(check, server, repository):
+    def move_the_first():
+        repository.git("update-ref", *server.pushes[-1].refs)
+
+    server.after(is_push, move_the_first, skip=4)
+    assert failures(check("refs")) == ["One stale ref rejects a whole atomic push"]
+
+
+def test_a_read_only_token_fails_with_the_servers_words(check):
+    answer = check("refs", token=READ_TOKEN)
+    assert answer.status == 1
+    assert "Write access to repository not granted" in answer.stderr
+
+
+def test_a_job_id_that_is_empty_or_another_runs_fails(check, api):
+    api.set_job(77, "in_progress", run_id=2)
+    assert failures(check("job", "")) == ["job.check_run_id is set"]
+    assert failures(check("job", "77")) == ["It is the id of a job of this run"]
+
+
+def test_a_post_step_that_never_ran_or_saw_no_failure_fails(check, repository):
+    repository.push(STATE, {"runs/key/ab/abc.json": {"outcome": "success"}})
+    assert failures(check("post-step", "def", STATE)) == [
+        "The post step runs after a failure, and releases the lease"
+    ]
+    assert failures(check("post-step", "abc", STATE)) == [
+        "The post step sees the job's final status"
+    ]

@@ -1,0 +1,203 @@
+"""Runs a workflow under act, with the Action's real image, against the loopback servers.
+
+    run = act(workflow_text).expect(build="success", deploy="failure")
+    run.log, run.summary, run.results
+
+Nothing is fetched from github.com: a step that uses someone else's action is swapped for a few
+lines of shell that leave the same thing behind.
+"""
+
+import json
+import os
+import re
+import shutil
+import signal
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+
+from tests.rigs.cli import Running
+from tests.rigs.git_server import WRITE_TOKEN
+from tests.rigs.image import PROJECT
+from tests.rigs.repository import Repository
+
+PATIENCE = 300.0
+OURS = ("OWNER/publish-lease@v1", "OWNER/publish-lease/composite@v1")
+ACTS_CHATTER = re.compile("^ *🐳|^LocalRepositoryCache")
+
+# Each gets the step's inputs as WITH_NAME. /shared is `Act.shared` on the host.
+STAND_INS = {
+    "actions/checkout": """
+        git init --quiet --initial-branch=main
+        git remote add origin "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+        credentials=$(printf 'x-access-token:%s' '${{ github.token }}' | base64 --wrap=0)
+        git config http.extraHeader "Authorization: Basic $credentials"
+        git fetch --quiet --depth=1 origin "${WITH_REF:-$GITHUB_SHA}"
+        git reset --quiet --hard FETCH_HEAD
+    """,
+    "actions/upload-pages-artifact": 'tar -cf /shared/artifact.tar -C "$WITH_PATH" .',
+    "actions/deploy-pages": "tar -xf /shared/artifact.tar -C /shared/pages; chmod -R a+w /shared",
+    "peaceiris/actions-hugo": None,
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    """What act logged for one run."""
+
+    events: list[dict[str, Any]]
+
+    @property
+    def log(self) -> str:
+        """What the steps printed, and their annotations."""
+        shown = (e["msg"] for e in self.events if e.get("command") in (None, "error", "warning"))
+        return "\n".join(line.rstrip() for line in shown if not ACTS_CHATTER.search(line))
+
+    @property
+    def summary(self) -> str:
+        return "\n".join(event["content"] for event in self._commands("summary"))
+
+    @property
+    def jobs(self) -> dict[str, str]:
+        """The result of each job that ran."""
+        return {event["jobID"]: event["jobResult"] for event in self.events if "jobResult" in event}
+
+    @property
+    def results(self) -> list[str]:
+        """The `result` output of each publish-lease step, post steps included, in order."""
+        outputs = self._commands("set-output")
+        return [output["arg"] for output in outputs if output["name"] == "result"]
+
+    @property
+    def outputs(self) -> dict[str, str]:
+        """The last value that any step gave each output."""
+        return {output["name"]: output["arg"] for output in self._commands("set-output")}
+
+    def expect(self, **jobs: str) -> Self:
+        assert self.jobs == jobs, self.log
+        return self
+
+    def _commands(self, name: str) -> list[dict[str, Any]]:
+        return [event for event in self.events if event.get("command") == name]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A workflow run under way."""
+
+    running: Running
+
+    def wait(self) -> Report:
+        lines = self.running.wait(PATIENCE).text.splitlines()
+        return Report([json.loads(line) if line[:1] == "{" else {"msg": line} for line in lines])
+
+    def close(self) -> None:
+        if not self.running.ended:
+            # Interrupted rather than killed, act removes its containers.
+            self.running.signal(signal.SIGTERM)
+            self.running.wait(PATIENCE)
+        self.running.close()
+
+
+@dataclass
+class Act:
+    """GitHub Actions for acme/blog. Each start is a new run, numbered from 1."""
+
+    folder: Path
+    image: str
+    job_image: str
+    repository: Repository
+    server_url: str
+    api_url: str
+    runs: list[Run] = field(default_factory=list)
+
+    def __enter__(self) -> Self:
+        (self.shared / "pages").mkdir(parents=True)
+        action = self.folder / "action"
+        for name in ("composite", "publish_lease", "requirements", "schemas"):
+            shutil.copytree(
+                PROJECT / name, action / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        # act can pass no build argument, so it gets the image ready made, as from a release tag.
+        metadata = (PROJECT / "action.yml").read_text()
+        (action / "action.yml").write_text(
+            metadata.replace("image: Dockerfile", f"image: docker://{self.image}")
+        )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for run in self.runs:
+            run.close()
+
+    @property
+    def shared(self) -> Path:
+        """A folder that every job sees as /shared."""
+        return self.folder / "shared"
+
+    def start(
+        self,
+        workflow: str,
+        event: str = "push",
+        *,
+        file: str = "publish.yml",
+        inputs: Mapping[str, str] = {},
+        token: str = WRITE_TOKEN,
+        secrets: Mapping[str, str] = {},
+    ) -> Run:
+        """Starts a run on the commit that `main` is at now."""
+        run_id = len(self.runs) + 1
+        home = self.folder / f"run-{run_id}"
+        (home / "work").mkdir(parents=True)
+        (home / "workflow.yml").write_text(_runnable(workflow))
+        variables = {
+            "GITHUB_SERVER_URL": self.server_url,
+            "GITHUB_API_URL": self.api_url,
+            "GITHUB_REPOSITORY": "acme/blog",
+            "GITHUB_RUN_ID": run_id,
+            "GITHUB_REF": "refs/heads/main",
+            "GITHUB_WORKFLOW_REF": f"acme/blog/.github/workflows/{file}@refs/heads/main",
+            "SHA_REF": self.repository.tip("main"),
+        }
+        command = [
+            *("act", event, f"--workflows={home}/workflow.yml", "--json", "--rm"),
+            *("--pull=false", "--action-offline-mode", "--no-cache-server", "--network=host"),
+            "--container-daemon-socket=-",
+            f"--container-options=--volume={self.shared}:/shared",
+            f"--local-repository={OURS[0]}={self.folder}/action",
+            *(f"--platform={os_}-latest={self.job_image}" for os_ in ("ubuntu", "macos")),
+            *(f"--env={name}={value}" for name, value in variables.items()),
+            *(f"--input={name}={value}" for name, value in inputs.items()),
+            *(f"--secret={k}={v}" for k, v in {"GITHUB_TOKEN": token, **secrets}.items()),
+        ]
+        inherited = {k: v for k, v in os.environ.items() if k == "PATH" or k.startswith("DOCKER_")}
+        environment = inherited | {"HOME": str(home), "ACT_DISABLE_VERSION_CHECK": "1"}
+        self.runs.append(run := Run(Running(command, environment, home / "work")))
+        return run
+
+    def __call__(self, workflow: str, event: str = "push", **options: Any) -> Report:
+        return self.start(workflow, event, **options).wait()
+
+
+def _runnable(text: str) -> str:
+    workflow = yaml.safe_load(text)
+    workflow["on"] = workflow.pop(True)  # as YAML 1.1 reads that key
+    # act names containers after the workflow, so two runs at once need two names.
+    workflow["name"] = uuid.uuid4().hex[:12]
+    # act refuses `queue: max`, and implements no concurrency anyway.
+    workflow.pop("concurrency", None)
+    for job in workflow["jobs"].values():
+        job["steps"] = [swapped for step in job["steps"] if (swapped := _swap(step))]
+    return yaml.safe_dump(workflow, sort_keys=False)
+
+
+def _swap(step: dict[str, Any]) -> dict[str, Any] | None:
+    if "uses" not in step or step["uses"] in OURS:
+        return step
+    action = step.pop("uses").partition("@")[0]
+    script = STAND_INS[action]
+    inputs = {f"WITH_{name.upper()}": value for name, value in step.pop("with", {}).items()}
+    return script and {**step, "name": action, "run": script, "env": inputs}
