@@ -14,6 +14,19 @@ from typing import Any
 from urllib.parse import quote
 
 STATE = "refs/heads/automation/content-pipeline-state"
+SCHEMAS = Path(__file__).parents[2] / "schemas"
+SCHEMA_OF = {
+    "activation.json": "activation",
+    "candidates": "candidate",
+    "lease.json": "lease",
+    "locks": "witness",
+    "pending": "claim",
+    "public-manifest": "manifest",
+    "publications": "publication",
+    "queue.json": "queue",
+    "runs": "run",
+    "state.json": "state",
+}
 AUTHOR = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -133,6 +146,20 @@ class Repository:
 
     def claims(self) -> list[Document]:
         return self.documents("pending")
+
+    def validate(self) -> set[str]:
+        """Check every version of every document against schemas/. Return the schemas used."""
+        from jsonschema import Draft202012Validator
+
+        refs = [ref for ref in self.refs() if ref == STATE or ref.startswith("refs/publish-")]
+        listing = self.git("rev-list", "--objects", "--filter=object:type=blob", *refs)
+        used = set()
+        for blob, _, path in (line.partition(" ") for line in listing.splitlines()):
+            if path.endswith(".json") and path != "vercel.json":
+                used.add(name := SCHEMA_OF[path.partition("/")[0]])
+                schema = json.loads((SCHEMAS / f"{name}.schema.json").read_text())
+                Draft202012Validator(schema).validate(json.loads(self.git("cat-file", "-p", blob)))
+        return used
 
     def push(self, ref: str, files: Files, message: str = "Edit by hand") -> str:
         """Add a commit that changes `files`, as a person's push would, and return its id."""

@@ -1,0 +1,153 @@
+"""`run` holds the lease for as long as its command lives, and no longer."""
+
+import os
+import signal
+import sys
+
+import psutil
+import pytest
+
+from tests.lease.steps import HOUR, TARGET, acquire, outcomes, revoke, try_acquire
+from tests.rigs.cli import until
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture
+def start_deploy(cli):
+    """Start `run` on a shell with a child of its own. Gives the run and that child's pid."""
+    sleepers = []
+
+    def start(prelude="", **options):
+        note = cli.cwd / "pid"
+        script = f"{prelude}\nsleep 600 & echo $! > new && mv new pid; wait"
+        run = cli.start("run", "--", "sh", "-c", script, target=TARGET, **options)
+        until(note.exists, "the command to start")
+        sleepers.append(psutil.Process(int(note.read_text())))
+        return run, sleepers[-1].pid
+
+    yield start
+    for sleeper in sleepers:
+        if sleeper.is_running():
+            sleeper.kill()
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "outcome"),
+    [("true", 0, "success"), ("exit 42", 42, "failure"), ("kill -KILL $$", 137, "failure")],
+)
+def test_the_commands_status_is_passed_on_and_recorded(cli, repository, script, status, outcome):
+    answer = cli("run", "--", "sh", "-c", script, target=TARGET)
+
+    assert answer.status == status
+    assert repository.holder() is None
+    assert outcomes(repository) == [outcome]
+
+
+def test_the_command_gets_its_arguments_and_its_output_untouched(cli):
+    words = ("printf", "%s|", "two words", "--target", "$HOME")
+
+    answer = cli("run", "--", *words, target=TARGET, json=False)
+
+    assert answer.stdout == "two words|--target|$HOME|"
+
+
+def test_the_command_can_use_the_lease_without_naming_it(cli, repository):
+    person = cli.with_env(PUBLISH_LEASE_REMOTE=None)
+    renew = (sys.executable, "-m", "publish_lease", "renew")
+
+    answer = person("run", "--", *renew, target=TARGET, remote=repository.url)
+
+    assert answer.status == 0, answer
+
+
+def test_the_command_does_not_start_without_the_lease(cli):
+    acquire(cli)
+
+    cli("run", "--", "touch", "started", target=TARGET, wait=0).expect("busy")
+
+    assert not (cli.cwd / "started").exists()
+
+
+def test_a_command_that_cannot_start_leaves_the_target_free(cli, repository):
+    answer = cli("run", "--", "./no-such-script", target=TARGET)
+
+    assert answer.status in (2, 127), answer
+    assert "no-such-script" in answer.text
+    assert repository.holder() is None
+
+
+def test_the_lease_is_renewed_while_the_command_runs(repository, start_deploy):
+    start_deploy(ttl="2s")
+    first = repository.holder()["expires_at"]
+
+    until(lambda: repository.holder()["expires_at"] > first, "a renewal")
+
+    assert repository.lease()["fence"] == 1
+
+
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name
+)
+def test_a_signal_stops_the_commands_group_and_releases(repository, start_deploy, number):
+    run, grandchild = start_deploy()
+
+    run.signal(number)
+
+    assert run.wait().status == 128 + number
+    until(lambda: is_gone(grandchild), "the command's group to end")
+    assert outcomes(repository) == ["cancelled"]
+
+
+@pytest.mark.parametrize("prelude", ["", "trap '' INT TERM"], ids=["obedient", "deaf"])
+def test_losing_the_lease_stops_the_commands_group(cli, repository, start_deploy, prelude):
+    run, grandchild = start_deploy(prelude, ttl="6s")
+
+    revoke(cli, repository.holder()["lease_id"]).expect("revoked")
+
+    run.wait().expect("no-lease")
+    until(lambda: is_gone(grandchild), "the command's group to end")
+    assert outcomes(repository) == ["revoked"]
+
+
+def test_an_outage_is_not_a_lost_lease(server, repository, start_deploy):
+    run, grandchild = start_deploy(ttl="2s")
+    outage = server.fail(503, times=4)
+    until(lambda: outage.hits == 4, "renewals to fail")
+    last = repository.holder()["expires_at"]
+
+    until(lambda: repository.holder()["expires_at"] > last, "a renewal")
+
+    assert not run.ended
+    assert not is_gone(grandchild)
+
+
+def test_a_killed_run_is_recovered_only_once_its_command_is_gone_too(
+    cli, server, repository, start_deploy
+):
+    run, grandchild = start_deploy()
+    group = os.getpgid(grandchild)
+    run.kill()
+    server.clock_skew = HOUR
+    try_acquire(cli).expect("busy")
+
+    os.killpg(group, signal.SIGKILL)
+    until(lambda: is_gone(grandchild) and is_gone(group), "the command's group to end")
+
+    assert acquire(cli).fence == 2
+    [receipt] = repository.runs()
+    assert receipt["outcome"] == "recovered"
+    assert receipt["proof"]
+
+
+def test_a_run_that_is_only_asleep_is_not_recovered(cli, server, start_deploy):
+    run, _ = start_deploy()
+    run.signal(signal.SIGSTOP)
+    server.clock_skew = HOUR
+
+    try_acquire(cli).expect("busy")
