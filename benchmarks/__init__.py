@@ -1,0 +1,1 @@
+"""What publish-lease costs, beside the git command doing the same work."""

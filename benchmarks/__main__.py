@@ -1,0 +1,65 @@
+"""Print the table of costs as Markdown: `python -m benchmarks [ROW ...]`."""
+
+import argparse
+import os
+import platform
+from collections.abc import Callable
+from pathlib import Path
+
+import psutil
+
+from benchmarks import leasing, publishing, waiting
+from benchmarks.bench import DELAY, Row, Settings
+from tests.rigs.repository import git
+
+ROWS: dict[str, Callable[[Settings], Row]] = {
+    "lease": leasing.lease,
+    "history": leasing.long_history,
+    "next-waiter": waiting.next_waiter,
+    "crowd": waiting.crowd,
+    "site": publishing.new_post,
+    "large-site": publishing.new_post_in_a_large_site,
+    "first-publish": publishing.first_publish,
+    "post-step": leasing.idle_post_step,
+}
+
+
+def machine() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return (
+        f"{models[0] if models else platform.machine()}, {os.cpu_count()} cores, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}, "
+        f"Python {platform.python_version()}, {git(Path.cwd(), 'version').replace('version ', '')}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all)")
+    parser.add_argument("--repeats", type=int, default=7, help="runs behind each median")
+    parser.add_argument("--scale", type=float, default=1.0, help="try 0.02 for a quick look")
+    options = parser.parse_args()
+    if unknown := [name for name in options.rows if name not in ROWS]:
+        parser.error(f"no such row: {', '.join(unknown)}")
+    if options.repeats < 1 or options.scale <= 0:
+        parser.error("--repeats and --scale must be above zero")
+    settings = Settings(options.repeats, options.scale)
+    # The baseline must not be sped up or slowed down by the reader's own git settings.
+    os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+
+    print(f"Measured on {machine()}.")
+    print(
+        f"The server is `git http-backend` on loopback, with {DELAY * 1000:.0f} ms added to each "
+        f"request unless stated. Times are medians of {settings.repeats}; memory is the peak.\n"
+    )
+    print("| Work | Goal | Measured | Met |\n|---|---|---|---|", flush=True)
+    for name in options.rows or ROWS:
+        row = ROWS[name](settings)
+        met = "yes" if row.met else "**no**"
+        print(f"| {row.work} | {row.goal} | {row.measured} | {met} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

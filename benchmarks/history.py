@@ -1,0 +1,110 @@
+"""Give a repository years of publishing in a minute.
+
+The CLI makes the first lease. The rest repeat it through the model's own transitions, so that
+`audit` accepts them, and are written by `git fast-import` instead of being pushed.
+"""
+
+import hashlib
+import secrets
+
+from msgspec.structs import replace
+
+from benchmarks.bench import TARGET, Bench, step
+from benchmarks.fast_import import FastImport
+from publish_lease.model import layout
+from publish_lease.model.document import D, Document, decode, encode
+from publish_lease.model.lease import Lock, Progress
+from publish_lease.model.manifest import Manifest
+from publish_lease.model.receipts import (
+    Candidate,
+    Outcome,
+    Publication,
+    RunReceipt,
+    publication_id,
+)
+from publish_lease.model.target import Site, Target
+from tests.rigs.repository import STATE, Repository, lock_ref
+
+
+def grow_history(bench: Bench, publications: int) -> None:
+    """Each publication brings one deploy, three receipts and two commits of the lock."""
+    holder, _ = bench.acquire()
+    bench.repository.push(TARGET, {"index.html": "first"})
+    step(holder, "release", "released")
+    with FastImport(bench.repository.path) as importer:
+        leases = _Leases(bench.repository, importer)
+        for _ in range(publications - 1):
+            leases.acquire()
+            leases.deploy_and_release()
+    # As a host's own maintenance would leave it.
+    bench.repository.git("gc", "-q")
+
+
+class _Leases:
+    def __init__(self, repository: Repository, importer: FastImport) -> None:
+        def only(kind: type[D], ref: str, folder: str) -> D:
+            [content] = repository.files(ref, folder).values()
+            return decode(kind, content, folder)
+
+        self.importer = importer
+        self.target = Target.parse(TARGET)
+        self.lock = only(Lock, lock_ref(), layout.LEASE)
+        self.holder = only(RunReceipt, STATE, layout.RUNS).publish_lease
+        self.manifest = only(Manifest, STATE, layout.MANIFESTS)
+        self.publication = only(Publication, STATE, layout.PUBLICATIONS)
+
+    def acquire(self) -> None:
+        lease_id = secrets.token_hex(8)
+        self.holder = replace(self.holder, lease_id=lease_id, base_revision=self.lock.target_tip)
+        self._write_lock(self.lock.take(self.holder, Progress(), ticket=None))
+
+    def deploy_and_release(self) -> None:
+        lease_id, now = self.holder.lease_id, self.holder.acquired_at
+        fence, serial = self.lock.fence, self.lock.serial + 1
+        tip = self.importer.commit(
+            f"refs/heads/{TARGET}", {"index.html": lease_id.encode()}, "Deploy"
+        )
+        candidate = Candidate.standing_for("lease", lease_id)
+        name = publication_id(serial, lease_id)
+        manifest = replace(self.manifest, publication_id=name, serial=serial, production_sha=tip)
+        self.publication = replace(
+            self.publication,
+            publication_id=name,
+            candidates=(candidate.candidate_id,),
+            run=replace(self.publication.run, lease_id=lease_id, fence=fence),
+            manifest_blob=_blob_id(encode(manifest)),
+            production_sha=tip,
+            rollback_target=self.publication.publication_id,
+        )
+        published = self.lock.note(
+            "published", now, candidates=self.publication.candidates, publications=(name,)
+        )
+        lock, run = published.end(Outcome.SUCCESS, now, tip)
+        ledger = layout.Ledger(created_by="publish-lease", serial=lock.state_serial + 1)
+        documents: dict[str, Document] = {
+            layout.candidate_paths(candidate.candidate_id)[0]: candidate,
+            layout.run_path(self.target, fence, lease_id): run,
+            layout.publication_path(self.target, name): self.publication,
+            layout.manifest_path(Site(target=self.target)): manifest,
+            layout.witness_path(self.target): layout.Witness(fence=fence, serial=serial),
+            layout.LEDGER: ledger,
+        }
+        files = {path: encode(document) for path, document in documents.items()}
+        state_tip = self.importer.commit(STATE, files, f"[skip ci] End lease {fence}")
+        self._write_lock(
+            replace(
+                lock,
+                witnessed_at=serial,
+                state_serial=ledger.serial,
+                state_tip=state_tip,
+                target_tip=tip,
+            )
+        )
+
+    def _write_lock(self, lock: Lock) -> None:
+        self.lock = replace(lock, serial=lock.serial + 1)
+        self.importer.commit(lock_ref(), {layout.LEASE: encode(self.lock)}, f"Fence {lock.fence}")
+
+
+def _blob_id(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()

@@ -1,0 +1,97 @@
+"""The rows about one lease with nobody in the way."""
+
+import sys
+import uuid
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks import baseline
+from benchmarks.bench import TARGET, Bench, Row, Settings, interleave, open_bench, step
+from benchmarks.history import grow_history
+from tests.rigs.cli import Cost
+
+ENTRYPOINT = Path(__file__).parents[1] / "entrypoint.py"
+
+
+class GuardedDeploy:
+    """Acquire, deploy, release. Only the two commands are timed, each as its own process."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self.writes: list[baseline.Write] = []
+        self.requests = self.pushes = 0
+
+    def __call__(self) -> Cost:
+        server, repository = self.bench.server, self.bench.repository
+        server.requests.clear()
+        before = repository.refs()
+        holder, acquiring = self.bench.acquire()
+        acquired = baseline.written_since(repository, before)
+        repository.push(TARGET, {"index.html": uuid.uuid4().hex})
+        before = repository.refs()
+        releasing = step(holder, "release", "released")
+        self.writes = [acquired, baseline.written_since(repository, before)]
+        self.requests = max(self.requests, len(server.requests))
+        self.pushes = max(self.pushes, len(server.pushes))
+        return acquiring + releasing
+
+
+def lease(settings: Settings) -> Row:
+    with open_bench() as bench:
+        grow_history(bench, publications=10)
+        twin, deploy = bench.twin(), GuardedDeploy(bench)
+
+        def with_git() -> Cost:
+            bench.server.requests.clear()
+            acquiring, releasing = (baseline.lease_step(twin, write) for write in deploy.writes)
+            return acquiring + releasing
+
+        ours, theirs = interleave(settings.repeats, deploy, with_git)
+        their_requests, calls = len(bench.server.requests), len(bench.api.requests)
+    ratio = ours.seconds / theirs.seconds
+    return Row(
+        "Acquire and release, with all receipts",
+        "at most 8 git requests, 2 pushes and no API call; no slower than git",
+        f"{deploy.requests} requests, {deploy.pushes} pushes, {calls} API calls; "
+        f"{ours.seconds:.2f} s, {ratio:.2f} of git's {theirs.seconds:.2f} s "
+        f"({their_requests} requests); {ours.peak_mb:.0f} MB",
+        deploy.requests <= 8 and deploy.pushes <= 2 and calls == 0 and ratio <= 1,
+    )
+
+
+def long_history(settings: Settings) -> Row:
+    size = settings.scaled(10_000)
+    with open_bench() as young, open_bench() as old:
+        grow_history(young, publications=10)
+        grow_history(old, publications=size)
+        short, long = interleave(settings.repeats, GuardedDeploy(young), GuardedDeploy(old))
+    ratio = long.seconds / short.seconds
+    return Row(
+        f"The same at {size:,} publications and {2 * size:,} lock commits",
+        "at most 1.3 times the time at 10; under 80 MB",
+        f"{long.seconds:.2f} s, {ratio:.2f} times {short.seconds:.2f} s; {long.peak_mb:.0f} MB",
+        ratio <= 1.3 and long.peak_mb < 80,
+    )
+
+
+def idle_post_step(settings: Settings) -> Row:
+    with open_bench() as bench:
+        action = replace(bench.job, program=(sys.executable, "-IX", "importtime", str(ENTRYPOINT)))
+        heavy: set[str] = set()
+
+        def post_step() -> Cost:
+            answer, cost = action.measure("post", json=False)
+            if answer.status:
+                raise RuntimeError(f"the post step failed: {answer}")
+            heavy.update(answer.imported & {"dulwich", "github"})
+            return cost
+
+        [cost] = interleave(settings.repeats, post_step)
+        requests = len(bench.server.requests) + len(bench.api.requests)
+    return Row(
+        "A post step with nothing to release",
+        "no request; neither dulwich nor PyGithub imported",
+        f"{requests} requests; {' and '.join(sorted(heavy)) or 'neither'} imported; "
+        f"{cost.seconds:.2f} s",
+        requests == 0 and not heavy,
+    )
