@@ -4,12 +4,13 @@ from functools import cache
 
 from ..model.document import Record
 from ..model.gate import Difference, compare, fingerprint, refuse_forbidden
-from ..model.manifest import Claim, Manifest
+from ..model.manifest import Manifest
 from ..model.page import LARGEST_PAGE, Html
 from ..model.patterns import Globs
-from ..model.plan import Plan, Posts, Previous, plan_posts, plan_without_posts
+from ..model.plan import Plan, plan_posts, plan_without_posts
+from ..model.previous import Posts, Previous
 from ..model.receipts import Candidate, Page
-from ..model.status import Invalid
+from ..model.status import Invalid, Refusal
 from ..store.objects import Entry
 from .branch import BranchSite
 from .context import Context
@@ -42,12 +43,16 @@ class Offer:
         )
         knows_posts = bool(self.options.posts or request.source_post)
         if self.options.site_dir is None and (self.revision is None or knows_posts):
-            raise Invalid(
-                f"{request.command} needs site-dir: the folder that the site was built into."
+            needs = (
+                "The gate, which posts and source-post turn on,"
+                if self.revision
+                else request.command
             )
+            raise Invalid(f"{needs} needs site-dir: the folder that the site was built into.")
         self.build = (
             context.workspace.build(self.options.site_dir) if self.options.site_dir else None
         )
+        self.unmatched = ""
         self.posts = self._read_posts(context) if knows_posts else None
         self.html = cache(self._read_page)
 
@@ -77,7 +82,7 @@ class Offer:
             and not is_ours
             and not (manifest and branch.is_as_left(manifest))
         )
-        previous = self._previous(branch, manifest, claim, has_moved)
+        previous = Previous.of(manifest, claim, self._on_branch(branch, manifest, has_moved))
         if self.posts:
             plan = plan_posts(self.posts, files, previous, options, snapshot.now.date())
         else:
@@ -96,7 +101,9 @@ class Offer:
             else Difference()
         )
         if self.posts and options.gate == "enforce" and (refusal := difference.refusal()):
-            raise refusal
+            raise Refusal(
+                refusal.status, f"{self.unmatched}\n{refusal.message}".lstrip(), **refusal.facts
+            )
         stands_alone = not self.posts or (not plan.offered and manifest is None)
         return Judgement(
             files=files,
@@ -112,30 +119,13 @@ class Offer:
             pages=self._pages(plan),
         )
 
-    def _previous(
-        self, branch: BranchSite, manifest: Manifest | None, claim: Claim | None, has_moved: bool
-    ) -> Previous:
-        """Rule 21."""
-        listed = frozenset(manifest.paths) if manifest and manifest.paths is not None else None
-        paths = listed
-        if (listed is None or has_moved) and not self.revision:
-            paths = (
-                frozenset(path for path in branch.files if not branch.is_ungated(path)) or listed
-            )
-        posts = {post.logical_content_id: post for post in manifest.posts} if manifest else {}
-        offered = set(claim.candidates) if claim else set()
-        unsettled = frozenset(claim.paths or ()) ^ listed if claim and listed else frozenset()
-        return Previous(
-            paths=paths,
-            posts=posts,
-            adopts=paths is not listed or listed is None or not posts,
-            inherited={
-                p.logical_content_id: p
-                for p in (claim.posts if claim else ())
-                if p.candidate_id in offered
-            },
-            unsettled=unsettled,
-        )
+    def _on_branch(
+        self, branch: BranchSite, manifest: Manifest | None, has_moved: bool
+    ) -> frozenset[str]:
+        """Rule 21: the branch's paths, where the manifest's are unknown or out of date."""
+        if self.revision or (manifest and manifest.paths is not None and not has_moved):
+            return frozenset()
+        return frozenset(path for path in branch.files if not branch.is_ungated(path))
 
     def _is_public(self, manifest: Manifest | None, build_hash: str, plan: Plan) -> bool:
         if manifest is None or manifest.build_hash is None:
@@ -164,9 +154,8 @@ class Offer:
         patterns, workspace = self.options.posts, context.workspace
         sources = workspace.posts(patterns)
         if patterns and not sources:
-            context.say(
-                f"No file matches posts ({', '.join(patterns)}). Is the source checked out?"
-            )
+            self.unmatched = f"No file matches posts ({', '.join(patterns)}). Is it checked out?"
+            context.say(self.unmatched)
         named = None
         if self.request.source_post:
             wanted = workspace.post(self.request.source_post, patterns)

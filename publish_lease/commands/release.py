@@ -119,7 +119,8 @@ def _has_unverified_claim(snapshot: Snapshot, lease_id: str) -> bool:
 def _freeing(snapshot: Snapshot, lock: Lock, outcome: Outcome, nonce: str) -> Write[Result | None]:
     files: dict[str, Document | None] = {}
     status, trouble = Status.RELEASED, ""
-    has_deployed = not snapshot.target.is_branch or snapshot.tip != lock.base_revision
+    assert lock.holder
+    has_deployed = not snapshot.target.is_branch or snapshot.tip != lock.holder.base_revision
     if outcome is Outcome.SUCCESS and has_deployed and not lock.progress.guarded:
         try:
             lock, files = _reported(snapshot, lock, nonce)

@@ -26,6 +26,7 @@ from .context import Context
 from .request import Request
 
 COMMITS_SEARCHED = 100
+SERIAL_LEAP = 100  # past what only lost commits knew, so that later records are seen to be later
 
 T = TypeVar("T")
 
@@ -94,8 +95,7 @@ class _Repair:
                 witness is None or witness.serial <= old.serial
             ):  # or else it ended, and that was lost
                 files[layout.run_path(target, old.fence, old.holder.lease_id)] = receipt
-        # A leap, so that no id made from a serial that only the lost commits knew is made again.
-        serial = max(old.serial, witness.serial if witness else 0) + COMMITS_SEARCHED
+        serial = max(old.serial, witness.serial if witness else 0) + SERIAL_LEAP
         lock = replace(
             lock,
             target=str(target),

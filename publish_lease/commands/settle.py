@@ -81,6 +81,9 @@ def settle(
             return published(snapshot, written, claim)
         _require_pending(snapshot, site, claim)
         manifest = Manifest(**{**content_fields(claim), "serial": lock.serial + 1})
+        if claim.run.fence != lock.fence and site.folder in lock.progress.sites:
+            # Rule 19: we took over an earlier run's claim, since our commit builds the same.
+            manifest = replace(manifest, confirmed_revision=lock.progress.source_revision)
         branch = BranchSite.of(snapshot, claim)
         # After a deploy step of the user's, or follow-on runs, the tip is what went out.
         if target.is_branch and (follows_on or claim.production_sha is None):

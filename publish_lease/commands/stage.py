@@ -146,7 +146,7 @@ class _Staging:
             "staged",
             now,
             sites=tuple(dict.fromkeys((*lock.progress.sites, site.folder))),
-            source_revision=offer.source_revision,
+            source_revision=offer.source_revision or lock.progress.source_revision,
             candidates=with_candidates(lock, claim.candidates),
         )
         if deploy:
@@ -256,6 +256,8 @@ class _Staging:
             changed = {route for post in plan.offered for route in post.routes} - set(
                 difference.added
             )
+        built = self.offer.build.files if self.offer.build and not self.offer.build.in_place else ()
+        foreign = [path for path in built if branch.is_foreign(path)]
         lines = [
             f"{headline} It adds {counted(len(difference.added), 'path')}, and removes"
             f" {len(difference.removed):,}."
@@ -264,6 +266,7 @@ class _Staging:
             ("Candidates", [post.logical_content_id for post in plan.offered]),
             ("Withdrawn", [translation.source for translation in plan.withdrawn]),
             ("Passed over", plan.warnings),
+            ("Left out, since another site has that folder", foreign),
             ("Unexpected, and only reported", difference.unexpected),
             ("Missing, and only reported", difference.missing),
         ):

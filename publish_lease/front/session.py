@@ -1,5 +1,6 @@
 """Wiring the real world into a context, and running one command in it."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from importlib import import_module
@@ -81,8 +82,10 @@ class Session:
             result = Result.of_refusal(refusal)
         if self.request.target is None:
             return result
-        message = result.message.replace("--target TARGET ", f"--target {self.request.target} ")
-        return replace(result, target=str(self.request.target), message=message)
+        target = str(self.request.target)
+        # Damage is found by code that does not know whose it is, so its fix leaves the target open.
+        message = result.message.replace("--target TARGET ", f"--target {shlex.quote(target)} ")
+        return replace(result, target=target, message=message)
 
     def _context(
         self, remember: Callable[[str | None], None], process: Process | None = None

@@ -6,8 +6,9 @@ from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from .document import Record
 from .page import Html, page_url, resolved
 from .patterns import Derived, Globs, at_any_depth, escaped, with_contents
-from .plan import Plan, Previous, route_patterns
-from .routes import is_page
+from .plan import Plan
+from .previous import Previous
+from .routes import is_page, route_patterns
 from .settings import ALWAYS_DENIED, SiteOptions
 from .status import Refusal, Status
 from .text import counted, indented, printable

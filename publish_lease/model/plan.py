@@ -8,31 +8,13 @@ from msgspec.structs import replace
 
 from .document import Record
 from .manifest import PublicPost, Translation
-from .patterns import Globs
-from .post import EMPTY_HASH, Source, candidate_of
+from .placing import Placing
+from .post import EMPTY_HASH, candidate_of
+from .previous import Posts, Previous
 from .receipts import Candidate
-from .routes import Router, is_page, shape
 from .settings import SiteOptions
 from .status import Refusal, Status
 from .text import counted, folded, indented, printable
-
-
-class Previous(Record):
-    """What was public before this build (rule 21)."""
-
-    paths: frozenset[str] | None  # none: nothing is known, so this build is the baseline
-    posts: Mapping[str, PublicPost]
-    adopts: bool  # whether a post that is not listed, but whose page is there, is public already
-    inherited: Mapping[str, PublicPost]  # the candidates of a claim that is still pending
-    unsettled: frozenset[str] = frozenset()  # the paths which that claim added or dropped
-
-
-class Posts(Record):
-    """The sources that were found, and the one that `source-post` names."""
-
-    sources: Sequence[Source]
-    named: Source | None
-    exists: Callable[[str], bool]
 
 
 class Plan(Record):
@@ -47,45 +29,39 @@ class Plan(Record):
         return tuple(candidate_of(p.logical_content_id, p.translations) for p in self.offered)
 
 
-def route_patterns(routes: Sequence[str]) -> Globs:
-    """`routes` may be spelled as files of the build or as the paths of URLs."""
-    return Globs(
-        route.rstrip("/") + tail for route in routes for tail in ("", "/index.html", ".html")
-    )
-
-
 def plan_without_posts(paths: Collection[str], previous: Previous) -> Plan:
     """With no sources to read, a listed post stays public for as long as its pages do."""
-    return _carried({**previous.posts, **previous.inherited}, paths, previous, lambda _: True)
+    return _carried(previous.known, paths, previous, lambda _: True)
 
 
 def plan_posts(
     posts: Posts, paths: Collection[str], previous: Previous, options: SiteOptions, today: date
 ) -> Plan:
-    known = {**previous.posts, **previous.inherited}
-    built, warnings = _place(posts, paths, previous, options, today)
-    named_id = posts.named.logical_id if posts.named else None
+    placing = Placing(posts, paths, previous, options.routes, today)
+    placing.refuse_drafts()
+    if options.gate == "enforce":
+        placing.refuse_lost()
 
+    known, named_id = previous.known, posts.named.logical_id if posts.named else None
+    owned = {route for routes in previous.routes.values() for route in routes}
+    nobodys = set(paths if previous.paths is None else previous.paths) - owned
     public, offered, arrivals, new = [], [], [], []
-    for logical_id, translations in built.items():
+    for logical_id, translations in placing.built.items():
         post = PublicPost(
             logical_content_id=logical_id, candidate_id=None, translations=translations
         )
         listed = previous.posts.get(logical_id)
-        already_there = previous.adopts and (
-            previous.paths is None or previous.paths.issuperset(post.routes)
-        )
         if listed and listed.sources == post.sources:
             public.append(replace(post, candidate_id=listed.candidate_id))
             continue
-        if logical_id in known or logical_id == named_id or not already_there:
+        is_adopted = logical_id not in known and nobodys.issuperset(post.routes)
+        if logical_id == named_id or not is_adopted:
             post = replace(post, candidate_id=candidate_of(logical_id, translations).candidate_id)
             offered.append(post)
         public.append(post)
-        if logical_id not in known and (post.candidate_id or previous.posts):
+        if logical_id not in known and post.candidate_id:
             arrivals.append(post)
-        if logical_id not in known and not already_there:
-            new.append(post)
+            new += [post] * (not is_adopted)
 
     found = {source.logical_id for source in posts.sources}
     unseen = {key: post for key, post in known.items() if key not in found}
@@ -94,15 +70,18 @@ def plan_posts(
     _refuse_duplicates(arrivals, public, options.allow_duplicate)
     _refuse_too_many(new, named_id, options.max_new_posts)
 
-    living = {source.path for source in posts.sources if not source.draft}
+    living = {source.path for source in posts.sources if source.is_meant_for(today)}
     before = [t for key, post in known.items() if key in found for t in post.translations]
     revised = {t.source for post in offered for t in post.translations}
+    withdrawn = (*(t for t in before if t.source not in living), *carried.withdrawn)
+    # Every post gone at once is a submodule that was not checked out, more likely than a decision.
+    has_lost_its_source = not posts.sources and len(known) > 1
     return Plan(
         public=tuple(sorted(public, key=lambda post: post.logical_content_id)),
         offered=(*offered, *carried.offered),
         replaced=tuple(t for t in before if t.source in revised),
-        withdrawn=(*(t for t in before if t.source not in living), *carried.withdrawn),
-        warnings=warnings,
+        withdrawn=() if has_lost_its_source else withdrawn,
+        warnings=tuple(placing.lost),
     )
 
 
@@ -124,109 +103,6 @@ def _carried(
         offered=tuple(post for post in public if post.logical_content_id in previous.inherited),
         withdrawn=tuple(withdrawn),
     )
-
-
-def _place(
-    posts: Posts, paths: Collection[str], previous: Previous, options: SiteOptions, today: date
-) -> tuple[dict[str, tuple[Translation, ...]], tuple[str, ...]]:
-    """Give every source that is not a draft its page, grouped by logical id."""
-    router = Router(paths, posts.sources)
-    found = router.pages()
-    recorded = {
-        translation.source: translation.routes
-        for post in (*previous.posts.values(), *previous.inherited.values())
-        for translation in post.translations
-    }
-    pinned = route_patterns(options.routes)
-    was_public = paths if previous.paths is None else previous.paths
-    taken = {page for pages in (*found.values(), *recorded.values()) for page in pages}
-    spare = sorted(p for p in paths if is_page(p) and p not in taken and p in pinned)
-
-    built: dict[str, tuple[Translation, ...]] = defaultdict(tuple)
-    lost = []
-    for source in sorted(posts.sources, key=lambda s: (s.identity.locale, s.path)):
-        if source.draft:
-            continue
-        pages = found[source.path]
-        still_there = [page for page in recorded.get(source.path, ()) if page in paths]
-        day = max(source.dates, default=date.min)
-        may_be_due = day <= today or source is posts.named
-        is_due = day < today  # the hour is unknown, so today's post may still be in the future
-        if still_there and (len(pages) != 1 or pages[0] in was_public):
-            pages = still_there
-        elif len(pages) != 1:
-            fresh = [page for page in spare if page not in was_public] or spare
-            pages = (
-                [page for page in pages if page in pinned]
-                or ([page for page in pages if page in was_public] if previous.adopts else [])
-                or (router.narrowed(source, fresh) if may_be_due else [])
-            )
-        if pages:
-            aliases = router.aliases(source, pages)
-            placed = replace(source.identity, routes=tuple(pages), aliases=aliases)
-            built[source.logical_id] += (placed,)
-        elif found[source.path]:
-            lost.append(f"{source.path} could be any of: {', '.join(found[source.path])}")
-        elif source is posts.named or (is_due and source.path not in recorded):
-            lost.append(f"{source.path} has no page named {source.identity.slug}")
-
-    _refuse_built_drafts(posts, found, built, recorded, previous)
-    if lost and options.gate == "enforce":
-        raise Refusal(
-            Status.GATE_FAILED,
-            f"The page of {counted(len(lost), 'post')} cannot be told from the"
-            f" build:{indented(lost)}\n"
-            "Check that the build includes it, and name its page:\n"
-            "  routes: path/to/the-page/index.html\n"
-            "A file that is not a post can be left out with a !PATTERN line in posts.",
-        )
-    return built, tuple(map(printable, lost))
-
-
-def _refuse_built_drafts(
-    posts: Posts,
-    found: Mapping[str, list[str]],
-    built: Mapping[str, tuple[Translation, ...]],
-    recorded: Mapping[str, tuple[str, ...]],
-    previous: Previous,
-) -> None:
-    """Rule 20: no setting lets a draft's page through."""
-    owned = {p for group in built.values() for t in group for p in (*t.routes, *t.aliases)}
-    read = {source.path for source in posts.sources}
-    owned.update(
-        page
-        for path, pages in recorded.items()
-        if path not in read and posts.exists(path)
-        for page in pages
-    )
-    shapes = set(map(shape, owned))
-
-    def is_namesake(draft: Source, page: str) -> bool:
-        """A tag's or a section's page, public already, that only shares the draft's name."""
-        was_others = page in (previous.paths or ()) and page not in recorded.get(draft.path, ())
-        return was_others and bool(shapes) and shape(page) not in shapes
-
-    leaks = {
-        page: source.path
-        for source in posts.sources
-        if source.draft
-        for page in found[source.path]
-        if page not in owned and not is_namesake(source, page)
-    }
-    if leaks:
-        lines = [f"{draft} -> {page}" for page, draft in leaks.items()]
-        raise Refusal(
-            Status.GATE_FAILED,
-            "The build has a page for"
-            f" {counted(len(set(leaks.values())), 'draft')}:{indented(lines)}\n"
-            "Build into an empty folder and without drafts, or take the post out of draft.",
-            unexpected=tuple(sorted(leaks)),
-        )
-    if posts.named and posts.named.draft:
-        raise Refusal(
-            Status.GATE_FAILED,
-            f"source-post {printable(posts.named.path)} is a draft. Take it out of draft first.",
-        )
 
 
 def _refuse_duplicates(

@@ -19,6 +19,7 @@ _YES = {"true", "yes", "on", "y", "t", "1"}
 _NO = {"false", "no", "off", "n", "f", "0"}
 _NULL = {"", "~", "null"}
 _NUMERIC_DATE = re.compile(r"([0-9]{4})[-/._]([0-9]{1,2})[-/._]([0-9]{1,2})(?![0-9])[-_ .]?")
+_YEAR_LAST = re.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})(?![0-9])")
 _WORDY_DATE = re.compile(r"[0-9]{1,2}[ -][A-Za-z]+[ -][0-9]{4}|[A-Za-z]+ [0-9]{1,2} [0-9]{4}")
 
 
@@ -30,12 +31,16 @@ class Source(Record):
     draft: bool
     names: tuple[str, ...]  # what its page may be called, the likeliest first
     dates: tuple[date, ...]
+    expires: date | None
     url: str
     aliases: tuple[str, ...]
 
     @property
     def path(self) -> str:
         return self.identity.source
+
+    def is_meant_for(self, day: date) -> bool:
+        return not self.draft and (self.expires is None or day < self.expires)
 
 
 def locate(path: str, patterns: Sequence[str]) -> tuple[str, str] | None:
@@ -88,18 +93,25 @@ def read_source(path: str, data: bytes, patterns: Sequence[str] = ()) -> Source:
         or "_drafts" in path.split("/"),
         names=tuple(dict.fromkeys(filter(None, (slug, stem, undated, value("title"))))),
         dates=dates,
+        expires=parse_date(value("expirydate", "unpublishdate")),
         url=value("url", "permalink"),
         aliases=values("aliases", "redirect_from"),
     )
 
 
 def parse_date(text: str) -> date | None:
-    """The day in `2016-4-1`, `2016/04/01 10:00`, `1 April 2016` or `Apr 1, 2016`.
+    """The day in `2016-4-1`, `2016/04/01 10:00`, `17.03.2024`, `1 April 2016` or `Apr 1, 2016`.
 
     A spelling that could mean two days, such as 01/02/2024, is no date.
     """
     if numeric := _NUMERIC_DATE.match(text):
         spelling, formats = " ".join(numeric.groups()), ["%Y %m %d"]
+    elif year_last := _YEAR_LAST.match(text):
+        month, day = sorted(map(int, year_last.groups()[:2]))
+        spelling, formats = (
+            f"{year_last[3]} {month} {day}",
+            ["%Y %m %d"] * (day > 12 or day == month),
+        )
     elif wordy := _WORDY_DATE.search(text.replace(",", "")):
         spelling, formats = (
             wordy[0].replace("-", " "),

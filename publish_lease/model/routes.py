@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from urllib.parse import unquote
 
+from .patterns import Globs
 from .post import Source
 from .text import folded
 
@@ -24,6 +25,13 @@ def page_name(path: str) -> str:
 def shape(path: str) -> str:
     """The folders above a page, with numbers blanked: posts of one site share a few shapes."""
     return re.sub("[0-9]+", "0", posixpath.dirname(page_name(path)))
+
+
+def route_patterns(routes: Sequence[str]) -> Globs:
+    """`routes` may be spelled as files of the build or as the paths of URLs."""
+    return Globs(
+        route.rstrip("/") + tail for route in routes for tail in ("", "/index.html", ".html")
+    )
 
 
 class Router:

@@ -23,6 +23,10 @@ class _NoAnswer(Exception):
     """An error, a 404 or silence, none of which proves anything."""
 
 
+class _NotFound(_NoAnswer):
+    pass
+
+
 class Runs:
     def __init__(self, github: GitHub, repository: str | None) -> None:
         self._github = github
@@ -76,9 +80,7 @@ class Runs:
             timeout /= 2
             try:
                 answer = self._get(f"{actions}/jobs/{job.job_id}", timeout)
-            except _NoAnswer as error:
-                if "404" not in str(error):
-                    raise
+            except _NotFound:
                 answer = {}
             # No document promises that the id which a job is told is the one that the API uses.
             if (answer.get("run_id"), answer.get("run_attempt", job.attempt)) == (
@@ -115,16 +117,17 @@ class Runs:
                 outcome.append(client.requester.requestJsonAndCheck("GET", path)[1])
             except GithubException as error:
                 hint = "; the token needs `actions: read`" if error.status in (403, 404) else ""
-                outcome.append(f"HTTP {error.status}{hint}")
+                kind = _NotFound if error.status == 404 else _NoAnswer
+                outcome.append(kind(f"HTTP {error.status}{hint}"))
             except Exception as error:  # whatever went wrong, nothing is proven
-                outcome.append(type(error).__name__)
+                outcome.append(_NoAnswer(type(error).__name__))
 
         thread = threading.Thread(target=ask, daemon=True)
         thread.start()
         thread.join(timeout)
-        answer = outcome[0] if outcome else "no answer in time"
+        answer = outcome[0] if outcome else _NoAnswer("no answer in time")
         if not isinstance(answer, dict):
-            raise _NoAnswer(answer if isinstance(answer, str) else "an answer that makes no sense")
+            raise answer if isinstance(answer, _NoAnswer) else _NoAnswer("a senseless answer")
         return answer
 
 

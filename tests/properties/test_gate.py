@@ -9,8 +9,9 @@ from publish_lease.model.gate import compare
 from publish_lease.model.manifest import Translation
 from publish_lease.model.page import Html
 from publish_lease.model.patterns import Derived, Globs, escaped
-from publish_lease.model.plan import Posts, Previous, plan_posts
+from publish_lease.model.plan import plan_posts
 from publish_lease.model.post import read_source
+from publish_lease.model.previous import Posts, Previous
 from publish_lease.model.settings import SiteOptions
 from publish_lease.model.text import folded
 
@@ -45,7 +46,7 @@ def test_a_value_matches_as_a_slug_does_and_never_as_a_glob(tag, name):
 def gate(before, build, **options):
     options = SiteOptions(**options)
     posts = Posts(sources=[read_source("posts/new.md", b"New")], named=None, exists=lambda _: True)
-    previous = Previous(paths=frozenset(before), posts={}, adopts=True, inherited={})
+    previous = Previous(paths=frozenset(before))
     plan = plan_posts(posts, build, previous, options, date(2026, 1, 1))
     return compare(
         build, previous, plan, options, lambda _: False, lambda _: Html(b"<img src=cover.png>")
