@@ -1,5 +1,5 @@
 """`python -m publish_lease` is the `publish-lease` command."""
 
-from .cli.main import main
+from .launch import cli
 
-main()
+cli()

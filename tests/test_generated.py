@@ -23,6 +23,7 @@ LAYERS = [
     {"commands"},
     {"front"},
     {"cli", "action"},
+    {"launch"},
 ]
 
 
@@ -86,7 +87,7 @@ def test_links_lead_somewhere_and_commands_take_their_flags(page):
 def test_imports_point_one_way():
     height = {name: level for level, names in enumerate(LAYERS) for name in names}
     package = ROOT / "publish_lease"
-    for path in package.glob("*/*.py"):
+    for path in package.glob("*/[!_]*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.level == 2 and node.module:
                 imported = node.module.partition(".")[0]

@@ -2,6 +2,6 @@
 
 import sys
 
-from .stages import run_stage
+from ..launch import action
 
-sys.exit(run_stage(sys.argv[-1]))
+action(sys.argv[-1])

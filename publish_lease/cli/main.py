@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -20,8 +20,7 @@ from .output import show
 PROGRAM = "publish-lease"
 
 
-def main() -> NoReturn:
-    arguments = sys.argv[1:]
+def main(arguments: list[str]) -> int:
     try:
         status = _group.main(arguments, prog_name=PROGRAM, standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -38,7 +37,7 @@ def main() -> NoReturn:
         own = arguments[: arguments.index("--")] if "--" in arguments else arguments
         show(result, Log(sys.stderr), as_json="--json" in own)
         status = result.exit_code
-    sys.exit(status or 0)
+    return int(status or 0)
 
 
 def _invoke(command: Command, json: bool, argv: Sequence[str] = (), **options: Any) -> int:
