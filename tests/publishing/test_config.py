@@ -66,18 +66,13 @@ def test_a_mistyped_key_gets_its_line_and_the_nearest_right_name(configured):
         ("destination-dir: ../other", "destination-dir"),
         ("marker-path: .git/config", "marker-path"),
         ("derived: tags/{tga}.html", "{tga}"),
-        ("deny: *.map", CONFIG),
+        ("deny: *.map", "quotes"),
+        ("derived: {locale}/news/index.html", "quotes"),
         ("posts: drafts/*.md", "posts"),
     ],
 )
 def test_a_wrong_line_is_refused_with_its_cause(configured, line, cause):
     assert cause in configured(f"{SETTINGS}{line}\n").expect("invalid")["message"]
-
-
-def test_a_pattern_that_starts_with_a_placeholder_works_or_is_told_to_be_quoted(configured):
-    answer = configured(SETTINGS + "derived: {locale}/news/{year}/index.html\n")
-
-    assert answer["result"] == "staged" or "quot" in answer["message"], answer
 
 
 @pytest.mark.parametrize(

@@ -6,100 +6,93 @@ import pytest
 
 from tests.rigs.git_server import is_listing, is_push, is_push_to
 
+# What the next run finds changes only with a push, so a kill after each one covers every point.
+PUSHES = ["lease", "claim", "receipt", "release"]
+
 
 class Killed(Exception):
     pass
 
 
+class Job:
+    """Runs steps until the named point. If that is a push, it lands and is never answered."""
+
+    def __init__(self, publisher, server, dies_at=None):
+        self._cli, self._target = publisher.cli.inside(publisher.site.root), publisher.target
+        self._dies_at = dies_at
+        if dies_at in PUSHES:
+            server.after(is_push, lambda: self._running.kill(), skip=PUSHES.index(dies_at))
+
+    def acquire(self):
+        self._cli = self._cli.holding(self.step("acquire", target=self._target))
+
+    def reach(self, point):
+        if point == self._dies_at:
+            raise Killed
+
+    def step(self, command, **options):
+        self._running = self._cli.start(command, **options)
+        answer = self._running.wait()
+        if answer.status == -signal.SIGKILL:
+            raise Killed
+        assert answer.status == 0, answer
+        return answer
+
+
 @pytest.fixture
-def doomed(server):
-    """Makes a runner of steps that kills the step which makes the run's nth push, once landed."""
+def kill_and_run_again(server, api, repository):
+    """Returns the evidence of each publication of the post `hello`."""
 
-    def runner(nth_push):
-        push = server.after(is_push, lambda: steps[-1].kill(), skip=nth_push - 1)
-        steps = []
-
-        def run(cli, command, **options):
-            steps.append(cli.start(command, **options))
-            answer = steps[-1].wait()
-            if push.hits:
-                raise Killed
-            assert answer.status == 0, answer
-            return answer
-
-        return run
-
-    return runner
-
-
-@pytest.fixture
-def next_run(server, api):
-    def after_the_dead_one(publisher):
+    def run(publisher, workflow, point):
+        with pytest.raises(Killed):
+            workflow(Job(publisher.as_job(1), server, dies_at=point))
+        assert (repository.holder(publisher.target) is None) == (point == "release")
         api.set_run(1, "completed")
         server.clock_skew = 3600
-        return publisher.as_job(2)
 
-    return after_the_dead_one
+        workflow(Job(publisher.as_job(2), server))
+
+        publisher("audit").expect("ok")
+        ids = {c["candidate_id"] for c in repository.candidates() if c["slug"] == "hello"}
+        return [p["evidence"] for p in repository.publications() if ids & set(p["candidates"])]
+
+    return run
 
 
-def receipts_for(slug, repository):
-    ids = {c["candidate_id"] for c in repository.candidates() if c["slug"] == slug}
-    return [each for each in repository.publications() if ids & set(each["candidates"])]
-
-
-# Only a push changes what the next run finds, so these are all the points there are.
-@pytest.mark.parametrize("nth_push", [1, 2, 3, 4], ids=["lease", "site", "receipt", "release"])
-def test_after_a_kill_the_post_is_on_its_branch_once(
-    live_blog, repository, doomed, next_run, nth_push
+@pytest.mark.parametrize("point", PUSHES)
+def test_after_a_kill_the_post_is_on_its_branch_with_one_deploy_and_one_receipt(
+    live_blog, repository, kill_and_run_again, point
 ):
     post = live_blog.site.add_post("hello")
-    live_blog.site.build()
-    job, run = live_blog.cli.as_job(1).inside(live_blog.site.root), doomed(nth_push)
 
-    def workflow():
-        step = job.holding(run(job, "acquire", target="gh-pages"))
-        run(step, "publish", **live_blog.options)
-        run(step, "release")
+    def workflow(job):
+        job.acquire()
+        live_blog.site.build()
+        job.step("publish", **live_blog.options)
+        job.step("release")
 
-    with pytest.raises(Killed):
-        workflow()
-    assert next_run(live_blog).publish().status == 0
-
+    assert kill_and_run_again(live_blog, workflow, point) == ["live"]
     assert post.route in repository.paths("gh-pages")
     assert len(repository.commits("gh-pages")) == 2
-    assert [each["evidence"] for each in receipts_for("hello", repository)] == ["live"]
-    live_blog("audit").expect("ok")
 
 
-@pytest.mark.parametrize(
-    "point", [1, 2, "deploy", 3, 4], ids=["lease", "claim", "deploy", "receipt", "release"]
-)
+@pytest.mark.parametrize("point", [*PUSHES, "deploy"])
 def test_after_a_kill_the_post_is_at_its_host_with_one_receipt(
-    hosted_blog, bucket, deploy, repository, doomed, next_run, point
+    hosted_blog, bucket, deploy, kill_and_run_again, point
 ):
     post = hosted_blog.site.add_post("hello")
-    options = hosted_blog.options | {"source_post": post.path}
 
-    def workflow(job, run, dies_after_deploy=False):
-        job = job.inside(hosted_blog.site.root)
-        step = job.holding(run(job, "acquire", target=hosted_blog.target))
+    def workflow(job):
+        job.acquire()
         hosted_blog.site.build()
-        if run(step, "stage", **options)["deploy"]:
+        if job.step("stage", source_post=post.path, **hosted_blog.options)["deploy"]:
             deploy()
-        if dies_after_deploy:
-            raise Killed
-        run(step, "verify")
-        run(step, "release")
+        job.reach("deploy")
+        job.step("verify")
+        job.step("release")
 
-    with pytest.raises(Killed):
-        workflow(
-            hosted_blog.cli.as_job(1), doomed(99 if point == "deploy" else point), point == "deploy"
-        )
-    workflow(next_run(hosted_blog).cli, doomed(99))
-
+    assert kill_and_run_again(hosted_blog, workflow, point) == ["live"]
     assert bucket.source.read(post.route)
-    assert [each["evidence"] for each in receipts_for("hello", repository)] == ["live"]
-    hosted_blog("audit").expect("ok")
 
 
 def test_a_push_whose_reply_is_lost_is_not_made_twice(blog, server, repository):

@@ -159,9 +159,7 @@ def test_a_site_dir_that_is_no_folder_is_named(blog, site_dir):
     assert site_dir in blog.dry_run(site_dir=site_dir).expect("invalid")["message"]
 
 
-def test_a_posts_pattern_that_matches_nothing_does_not_silently_switch_the_gate_off(blog):
+def test_a_posts_pattern_that_matches_nothing_does_not_switch_the_gate_off(blog):
     blog.site.write("static/stray.html", "Not for readers.")
 
-    refusal = blog.dry_run(posts="post/*.md")
-
-    assert refusal["result"] in ("invalid", "gate-failed"), refusal
+    blog.dry_run(posts="post/*.md").expect("gate-failed")

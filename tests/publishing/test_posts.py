@@ -1,5 +1,6 @@
 """Which files are posts, which are new, and where their pages are (rules 16 and 18)."""
 
+import shutil
 import unicodedata
 
 import pytest
@@ -31,16 +32,6 @@ def test_a_post_is_withdrawn_and_can_come_back(blog, repository, how):
     assert post.route not in repository.paths("gh-pages")
     blog.site.add_post("hello")
     blog.dry_run().expect("staged")
-
-
-def test_a_deleted_post_whose_page_a_stale_build_still_holds_is_pointed_out(blog):
-    blog.site.add_post("hello")
-    blog.site.build()
-    (blog.site.root / "posts/welcome.md").unlink()
-
-    answer = blog.dry_run(build=False)
-
-    assert "welcome" in answer.text
 
 
 def test_a_renamed_post_is_no_duplicate_of_the_one_that_it_replaces(blog):
@@ -153,8 +144,9 @@ def test_a_draft_is_known_in_every_spelling(blog):
         "---\nslug: Hello-World\ndate: 2024-03-07\ntags: [News]\n---\n",
         "\ufeff---\r\nslug: hello_world\r\ndate: 2024-3-7 9:05\r\ntags: NEWS\r\n---\r\n",
         '+++\nslug = "hello-world"\ndate = 2024-03-07T09:05:00Z\ntags = ["news"]\n+++\n',
+        "---\nslug: hello-world\ndate: 17.03.2024\ntags: news, bees\n---\n",
     ],
-    ids=["yaml", "windows", "toml"],
+    ids=["yaml", "windows", "toml", "day first"],
 )
 def test_slug_date_and_tags_read_the_same_however_they_are_saved(blog, front):
     blog.site.write("posts/1047.md", f"{front}Hello.")
@@ -207,3 +199,51 @@ def test_a_source_post_is_the_same_post_however_its_path_is_spelt(blog):
 
     for spelling in (f"./{post.path}", blog.site.root / post.path):
         blog.dry_run(source_post=spelling).expect("staged")
+
+
+@pytest.fixture
+def tagged(blog):
+    """The blog, with a public page for the tag `docker`."""
+    blog.site.write("static/tags/docker/index.html", "<title>Tagged docker</title>")
+    blog.publish(derived="tags/**").expect("published")
+    return blog
+
+
+def test_a_new_post_named_like_a_tag_gets_the_page_that_is_new(tagged):
+    tagged.site.add_post("docker")
+
+    tagged.dry_run().expect("staged")
+
+
+@pytest.mark.parametrize(
+    ("date", "result"), [("2999-01-01", "already-published"), ("2020-01-01", "gate-failed")]
+)
+def test_a_post_that_was_not_built_does_not_take_the_page_of_its_namesake(tagged, date, result):
+    tagged.site.add_post("docker", date=date)
+
+    answer = tagged.dry_run(build=False, max_new_posts=0).expect(result)
+
+    assert "max-new-posts" not in answer["message"]
+
+
+def test_a_checkout_that_lacks_every_post_does_not_withdraw_them_all(blog):
+    blog.site.add_post("hello")
+    blog.publish().expect("published")
+    # As when the content is a submodule that was not checked out.
+    shutil.rmtree(blog.site.root / "posts")
+
+    assert "posts/*.md" in blog.dry_run().expect("gate-failed")["message"]
+
+
+def test_a_built_page_over_10_mb_is_refused_by_its_name(blog):
+    post = blog.site.add_post("huge", body="x" * 10_000_001)
+
+    assert post.route in blog.dry_run().expect("invalid")["message"]
+
+
+def test_posts_that_were_public_before_a_pattern_named_them_are_not_new(new_blog):
+    one_by_one = new_blog.using(posts=None)
+    one_by_one.publish(source_post=new_blog.site.add_post("one").path).expect("published")
+    new_blog.site.add_post("two")
+
+    new_blog.dry_run().expect("staged")

@@ -129,6 +129,7 @@ def test_a_build_may_go_to_a_folder_of_the_branch_that_holds_its_source(on_main,
 
 def test_revision_publishes_a_commits_tree_with_the_marker_and_both_parents(on_main, repository):
     production = on_main.to("production").using(site_dir=None, posts=None, destination_dir="static")
+    older = production.site.git("rev-parse", "HEAD")
     production.publish(build=False, revision="HEAD").expect("published")
     base = repository.tip("production")
     production.site.add_post("hello")
@@ -140,4 +141,4 @@ def test_revision_publishes_a_commits_tree_with_the_marker_and_both_parents(on_m
     assert repository.git("log", "-1", "--format=%P", "production").split() == [base, revision]
     assert repository.git("diff", "--name-only", revision, "production") == f"static/{MARKER}"
     production.publish(build=False, revision=revision).expect("already-published")
-    production.publish(build=False, revision=f"{revision}~").expect("superseded")
+    production.publish(build=False, revision=older).expect("superseded")
