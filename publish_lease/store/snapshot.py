@@ -16,6 +16,7 @@ from .remote import Extent
 from .repository import Repository
 
 PAUSES_BEFORE_CORRUPT = (0.1, 0.5)
+MOST_READS = 30
 
 T = TypeVar("T", bound=Documents)
 
@@ -91,9 +92,8 @@ class Store:
         refs: Mapping[str, str] | None = None,
     ) -> "Snapshot":
         """A confirmed snapshot. `also` names state files that are worth fetching in the same go."""
-        repository, pauses = self.repository, iter(PAUSES_BEFORE_CORRUPT)
-        deadline, previous = repository.deadline, None
-        while True:
+        pauses, previous = iter(PAUSES_BEFORE_CORRUPT), None
+        for _ in range(MOST_READS):
             snapshot = Snapshot(self, target, self.list_refs() if previous or not refs else refs)
             snapshot.prefetch(also)
             same_lock = previous is not None and previous.locks.tip == snapshot.locks.tip
@@ -102,16 +102,15 @@ class Store:
                 if same_lock or snapshot.confirms_itself(lease_id):
                     return snapshot
             except Corrupt:
-                # A listing taken during a push can look just like damage.
-                if same_lock and previous and previous.state.tip == snapshot.state.tip:
+                # A listing taken during a push looks just like damage, but not time after time.
+                if same_lock:
                     if (pause := next(pauses, None)) is None:
                         raise
-                    repository.clock.sleep(pause)
-                elif previous and repository.clock.monotonic() > deadline:
-                    raise
-            if previous and not same_lock and repository.clock.monotonic() > deadline:
-                raise repository.unreachable(f"{target.lock_ref} never stood still")
+                    self.repository.clock.sleep(pause)
+            if not same_lock:
+                pauses = iter(PAUSES_BEFORE_CORRUPT)
             previous = snapshot
+        raise self.repository.unreachable(f"{target.lock_ref} never stood still.")
 
 
 class View:

@@ -9,7 +9,7 @@ from publish_lease.model.status import Status
 from publish_lease.store.objects import FOLDER
 
 STATE = f"refs/heads/{DEFAULT_STATE_BRANCH}"
-NO_LOCK = {"holder": None, "fence": 0}
+NO_LOCK = {"holder": None, "fence": 0, "target_tip": None}
 UNSURE = (Status.UNREACHABLE, Status.DENIED, Status.CANCELLED)
 
 
@@ -37,15 +37,13 @@ class Checker:
         return self._tree(self._server.parsed(commit).tree) if commit else {}
 
     def lock(self, target, refs=None):
-        return (
-            self._read(self.files((refs or self._server.refs).get(target.lock_ref)), "lease.json")
-            or NO_LOCK
-        )
+        refs = self._server.refs if refs is None else refs
+        return self._read(self.files(refs.get(target.lock_ref)), "lease.json") or NO_LOCK
 
     def after_push(self, process, before):
         after, target = self._server.refs, process.request.target
         if target:
-            old, new = self.lock(target, before or {"": ""}), self.lock(target)
+            old, new = self.lock(target, before), self.lock(target)
             self._check_holders(process, old, new)
             self._check_writes(process, old["holder"], before, after)
             ended = range(1, new["fence"] + (new["holder"] is None))
@@ -79,6 +77,8 @@ class Checker:
 
     def _check_holders(self, process, old, new):
         was, now = old["holder"], new["holder"]
+        if now and not was:
+            require(old["target_tip"] in self._lineage(now["base_revision"]), "a stale base")
         if now and not was and process.request.command == "acquire":
             require(process.request.target not in self.paused, "a lease began after pause")
         if now:
@@ -161,6 +161,12 @@ class Checker:
                 self.acknowledged.get(target, set()) <= new.keys(), "an acknowledged post was lost"
             )
         self._world.others_pushed = False
+
+    def _lineage(self, commit):
+        while commit:
+            yield commit
+            commit = next(iter(self._server.parsed(commit).parents), None)
+        yield None
 
     def _tree(self, tree):
         if tree not in self._files:

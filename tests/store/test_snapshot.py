@@ -1,0 +1,83 @@
+"""A listing that is taken during a push misleads nobody (rule 4)."""
+
+import pytest
+from msgspec.structs import replace
+
+from publish_lease.clock import Clock
+from publish_lease.model.layout import DEFAULT_STATE_BRANCH
+from publish_lease.model.status import Corrupt
+from publish_lease.model.target import Target
+from publish_lease.store.draft import Draft
+from publish_lease.store.remote import Listing
+from publish_lease.store.repository import Repository
+from publish_lease.store.snapshot import Store
+from publish_lease.store.transact import Deploy, Write, transact
+from tests.rigs.memory_remote import MemoryRemote
+
+TARGET = Target.parse("gh-pages")
+STATE = f"refs/heads/{DEFAULT_STATE_BRANCH}"
+
+
+class Sleepy(Clock):
+    """A process that is stopped for an hour between any two things that it does."""
+
+    seconds = 0
+
+    def monotonic(self):
+        self.seconds += 3600
+        return self.seconds
+
+    def sleep(self, seconds):
+        pass
+
+
+@pytest.fixture
+def pushes():
+    """A store, and its refs after each of three pushes that move the lock, state and target."""
+    remote = MemoryRemote()
+    store = Store(Repository(remote, Sleepy()), DEFAULT_STATE_BRANCH, read_only=False)
+
+    def deploy(snapshot):
+        draft, lock = Draft(snapshot.repository, snapshot.now), snapshot.lock
+        commit = draft.commit(
+            snapshot.tip, {"a": draft.file(b"%d" % lock.serial)}, [snapshot.tip], ""
+        )
+        lock = replace(lock, fence=lock.fence + 1)
+        return Write(
+            answer=None, subject="", lock=lock, files={"f": lock}, deploy=Deploy(commit, draft)
+        )
+
+    history = []
+    for _ in range(3):
+        transact(lambda: store.read(TARGET), deploy)
+        history.append(dict(remote.refs))
+    return store, history
+
+
+def list_in_turn(store, *listings):
+    """The last one stays."""
+    coming = iter(listings)
+    store.repository.remote.list_refs = lambda **_: Listing(next(coming, listings[-1]), None)
+
+
+@pytest.mark.parametrize("stale", [TARGET.ref, STATE, TARGET.lock_ref])
+def test_a_torn_listing_is_read_again(pushes, stale):
+    store, (_, old, new) = pushes
+    list_in_turn(store, new | {stale: old[stale]}, new)
+
+    assert store.read(TARGET).refs == new
+
+
+def test_torn_listings_of_one_push_after_another_are_not_damage(pushes):
+    store, (first, second, third) = pushes
+    list_in_turn(store, second | {STATE: first[STATE]}, third | {STATE: second[STATE]}, third)
+
+    assert store.read(TARGET).refs == third
+
+
+def test_a_listing_that_stays_torn_is_damage(pushes):
+    store, (_, old, new) = pushes
+    list_in_turn(store, new | {STATE: old[STATE]})
+
+    with pytest.raises(Corrupt, match="has gone back"):
+        store.read(TARGET)
