@@ -81,8 +81,8 @@ class BranchSite:
     ) -> tuple[Deploy, str]:
         """A commit on the tip in which the site is these files, and the site's hash in it."""
         self._refuse_file_in_the_way()
-        kept = {path: entry for path, entry in self.files.items() if self.is_ungated(path)}
-        after = {**kept, **files, self.marker_path: draft.file(encode(claim.marker))}
+        after = {**files, self.marker_path: draft.file(encode(claim.marker))}
+        after |= {p: self.files[p] for p in self.files.keys() - after.keys() if self.is_ungated(p)}
         changes: dict[str, Entry | None] = dict.fromkeys(self.files.keys() - after.keys())
         changes |= {path: entry for path, entry in after.items() if self.files.get(path) != entry}
         placed = {self.site.prefix + path: entry for path, entry in changes.items()}

@@ -72,7 +72,7 @@ def _under_lease(context: Context, request: Request, work: Callable[[str], Resul
         return work(request.lease_id)  # to wait for the lease that this job holds would never end
 
     own = Request(command=request.command, target=target, wait=request.wait, reason=request.reason)
-    lease_id = acquire(context, own, for_repair=True).lease_id
+    lease_id = acquire(context, own).lease_id
     assert isinstance(lease_id, str)
     try:
         result = work(lease_id)

@@ -119,14 +119,14 @@ class Lock(Document):
             holder=self.holder,
         )
 
-    def take(self, holder: Holder, progress: Progress, ticket: int | None) -> Self:
+    def take(self, holder: Holder, progress: Progress, ticket: int) -> Self:
         assert self.holder is None, "rule 7"
         return replace(
             self,
             fence=self.fence + 1,
             holder=holder,
             progress=progress,
-            last_ticket=max(self.last_ticket, ticket or 0),
+            last_ticket=max(self.last_ticket, ticket),
         ).note("acquired", holder.acquired_at)
 
     def renew(self, now: datetime, ttl: int | None = None) -> Self:
