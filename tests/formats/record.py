@@ -1,0 +1,82 @@
+"""Write the fixture of the current format: `python -m tests.formats.record`.
+
+Run it once for each new format version. A released version's fixture is never written again.
+"""
+
+import tempfile
+from pathlib import Path
+
+from publish_lease.model.document import FORMAT_VERSION
+from tests.rigs.cli import Cli, until
+from tests.rigs.git_server import WRITE_TOKEN, GitServer
+from tests.rigs.github_api import GitHubApi
+from tests.rigs.repository import Repository
+from tests.rigs.site_host import Branch, SiteHost
+
+
+def write_post(folder, slug):
+    for path, text in (
+        (f"posts/en/{slug}.md", f"---\ndate: 2026-04-01\ntags: [news]\n---\nAbout {slug}.\n"),
+        (f"public/en/{slug}/index.html", f"<title>{slug}</title><link rel=canonical href=.>"),
+    ):
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+
+
+def publish(cli, target, expected, **options):
+    step = cli.holding(cli("acquire", target=target))
+    step("publish", site_dir="public", posts="posts/{locale}/*.md", **options).expect(expected)
+    step("release", checks="links=passed").expect("released")
+
+
+def use_everything(cli, server, api, repository):
+    with SiteHost(Branch(repository.path, "live")) as host:
+        for slug in ("one", "two"):
+            write_post(cli.cwd, slug)
+            publish(cli, "gh-pages", "published")
+            publish(cli, "live", "published", site_url=host.url)
+        host.freeze()
+        write_post(cli.cwd, "three")
+        publish(cli, "live", "not-live", site_url=host.url, verify_timeout=0)
+    publish(cli, "gh-pages", "published", destination_dir="pr-7")
+    cli("rollback", target="gh-pages", reason="wrong date").expect("rolled-back")
+
+    target = "environment:production"
+    cli.as_job(1)("acquire", target=target, ttl=1).expect("acquired")
+    api.set_run(1, "completed")
+    server.clock_skew = 60
+    first = cli.as_job(2)("acquire", target=target, hand_over=True, source_post="posts/en/one.md")
+    cli.as_job(2).holding(first)("release").expect("handed-over")
+    second = cli.as_job(2, job="deploy")("acquire", target=target, lease_id=first["lease_id"])
+    cli.holding(second)("release").expect("released")
+    held = cli("acquire", target=target)
+    cli("revoke", target=target, lease_id=held["lease_id"], reason="forgotten").expect("revoked")
+    assert cli("run", "--", "false", target=target)["result"] == "released"
+
+    cli("acquire", target=target, reason="still held").expect("acquired")
+    waiter = cli.as_job(3).start("acquire", target=target)
+    until(lambda: "Waiting" in waiter.stderr, "the waiter to join")
+    waiter.kill()
+
+
+def main():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        GitServer(Path(folder)) as server,
+        GitHubApi() as api,
+    ):
+        repository = Repository(server.create("acme/blog"), server.url_of("acme/blog"))
+        with Cli.at(
+            Path(folder, "home"),
+            server_url=server.url,
+            api_url=api.url,
+            token=WRITE_TOKEN,
+            remote=repository.url,
+        ) as cli:
+            use_everything(cli, server, api, repository)
+        with Path(__file__).with_name(f"version-{FORMAT_VERSION}.fast-export").open("x") as fixture:
+            print(repository.git("fast-export", "--all"), file=fixture)
+
+
+if __name__ == "__main__":
+    main()
