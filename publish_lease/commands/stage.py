@@ -267,8 +267,8 @@ class _Staging:
             ("Withdrawn", [translation.source for translation in plan.withdrawn]),
             ("Passed over", plan.warnings),
             ("Left out, since another site has that folder", foreign),
-            ("Unexpected, and only reported", difference.unexpected),
-            ("Missing, and only reported", difference.missing),
+            ("Added, with no post to explain it", difference.unexpected),
+            ("Removed, with no post to explain it", difference.missing),
         ):
             lines += [f"{label}:{indented(items, 20)}"] if items else []
         return Result(

@@ -71,7 +71,14 @@ class Checkout:
 
     @cached_property
     def index(self) -> dict[str, IndexEntry]:
-        entries = self._repo.open_index().items() if self._repo.has_index() else ()
+        try:
+            entries = list(self._repo.open_index().items()) if self._repo.has_index() else []
+        except Exception as error:  # dulwich has no one kind of error for an index it cannot read
+            raise Invalid(
+                f"The index of the checkout at {self.root} cannot be read ({type(error).__name__})."
+                " If it is split or sparse, run `git update-index --no-split-index` or"
+                " `git sparse-checkout reapply --no-sparse-index`."
+            ) from None
         return {
             os.fsdecode(path): entry for path, entry in entries if isinstance(entry, IndexEntry)
         }
@@ -79,14 +86,23 @@ class Checkout:
     def unchanged_blob(self, path: str, status: os.stat_result) -> str | None:
         """Git's blob for an untouched file, which may differ from it by a filter or CRLF."""
         entry = self.index.get(path)
-        if entry is None or entry.size != status.st_size or not isinstance(entry.mtime, tuple):
+        if entry is None or not isinstance(entry.mtime, tuple):
             return None
         seconds, nanoseconds = entry.mtime
-        is_same = seconds * 10**9 + nanoseconds == status.st_mtime_ns < self._index_written
-        return entry.sha.decode() if is_same else None
+        if (entry.size, seconds * 10**9 + nanoseconds) != (status.st_size, status.st_mtime_ns):
+            return None
+        # A file as new as the index could have changed unseen: read it, unless it is filtered.
+        sha = entry.sha.decode()
+        is_settled = status.st_mtime_ns < self._index_written
+        return sha if is_settled or len(self.blob(sha)) != status.st_size else None
 
     def blob(self, sha: str) -> bytes:
-        return self._repo.object_store.get_raw(ObjectID(sha.encode()))[1]
+        try:
+            return self._repo.object_store.get_raw(ObjectID(sha.encode()))[1]
+        except KeyError:
+            raise Invalid(
+                f"The checkout at {self.root} lacks object {sha}. Use a full clone."
+            ) from None
 
     def ignores(self, path: str) -> bool:
         """A folder's path ends with a slash. What git tracks is never ignored."""
