@@ -3,32 +3,36 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
 
 def cli() -> NoReturn:
-    _start()
-    from .cli.main import main
+    def main() -> int:
+        from .cli.main import main
 
-    _end(main(sys.argv[1:]))
+        return main(sys.argv[1:])
+
+    _launch(main)
 
 
 def action(stage: str) -> NoReturn:
-    _start()
-    from .action.stages import run_stage
+    def main() -> int:
+        from .action.stages import run_stage
 
-    _end(run_stage(stage))
+        return run_stage(stage)
 
-
-def _start() -> None:
-    """Importing, and listing a site, make many objects and next to no garbage."""
-    gc.set_threshold(200_000)
+    _launch(main)
 
 
-def _end(status: int) -> NoReturn:
-    """Skip taking the interpreter apart. Every file that we wrote has been closed."""
+def _launch(main: Callable[[], int]) -> NoReturn:
+    gc.set_threshold(200_000)  # importing, and listing a site, make many objects and no garbage
+    try:
+        status = main()
+    except KeyboardInterrupt:  # before a command has set up its own handling
+        status = 130
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()
-    os._exit(status)
+    os._exit(status)  # without taking the interpreter apart: every file that we wrote is closed

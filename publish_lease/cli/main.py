@@ -23,6 +23,8 @@ PROGRAM = "publish-lease"
 def main(arguments: list[str]) -> int:
     try:
         status = _group.main(arguments, prog_name=PROGRAM, standalone_mode=False)
+    except click.Abort:
+        status = 130
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         status = 0
