@@ -15,8 +15,7 @@ jobs:
   publish:
     runs-on: macos-latest
     steps:
-      - id: lease
-        uses: OWNER/publish-lease/composite@v1
+      - uses: OWNER/publish-lease/composite@v1
         with:
           target: gh-pages
       - uses: actions/checkout@v4

@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.rigs.git_server import WRITE_TOKEN, GitServer
 from tests.rigs.image import PROJECT, base_image, docker
 
-BUILDS, STEPS = 3, 9
+BUILDS, STEPS = 3, 25
 
 PLAIN = """
 ARG BASE

@@ -35,6 +35,8 @@ JOB_DOCKERFILE = """
 ARG BASE
 FROM $BASE
 RUN apt-get update && apt-get install --yes --no-install-recommends git hugo
+# Jobs run as root, in folders that belong to whoever runs the tests.
+RUN git config --system safe.directory '*'
 """
 
 
