@@ -67,7 +67,7 @@ inputs:
   site-dir:
     description: "The folder that the site was built into."
   site-url:
-    description: "Where the site is served. Without it nothing is read back."
+    description: "Where the root of site-dir is served. Without it nothing is read back."
   destination-dir:
     description: "The folder of the target that this site fills. Default: the root."
   posts:

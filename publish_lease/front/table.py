@@ -7,7 +7,6 @@ from ..model.receipts import Outcome
 from ..model.settings import DERIVED_PLACEHOLDERS
 from ..model.target import Target, branch_name, inner_path
 from ..model.text import parse_duration
-from ..outside.workspace import relative
 from . import values
 
 DEFAULT_CONFIG = ".github/publish-lease.yml"
@@ -57,7 +56,7 @@ SITE_OPTIONS = (
         "site-url",
         values.site_url,
         "URL",
-        "Where the site is served. Without it nothing is read back.",
+        "Where the root of site-dir is served. Without it nothing is read back.",
     ),
     Option(
         "destination-dir",
@@ -141,7 +140,7 @@ OPTIONS = {
         Option("reason", values.reason, "TEXT", "Why, for the record."),
         Option(
             "source-post",
-            lambda path: relative(values.text(path)),
+            values.source_path,
             "FILE",
             "The one post that this run is to publish.",
         ),
