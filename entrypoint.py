@@ -1,5 +1,5 @@
 #!/usr/local/bin/python -I
-"""The Docker action's entry point. The image has copies of it named `main` and `post`."""
+"""The Docker action's entry point. The image links to it as `main` and as `post`."""
 
 import os
 import sys

@@ -56,7 +56,7 @@ class _Leases:
     def acquire(self) -> None:
         lease_id = secrets.token_hex(8)
         self.holder = replace(self.holder, lease_id=lease_id, base_revision=self.lock.target_tip)
-        self._write_lock(self.lock.take(self.holder, Progress(), ticket=None))
+        self._write(self.lock.take(self.holder, Progress(), ticket=0), {})
 
     def deploy_and_release(self) -> None:
         lease_id, now = self.holder.lease_id, self.holder.acquired_at
@@ -80,29 +80,26 @@ class _Leases:
             "published", now, candidates=self.publication.candidates, publications=(name,)
         )
         lock, run = published.end(Outcome.SUCCESS, now, tip)
-        ledger = layout.Ledger(created_by="publish-lease", serial=lock.state_serial + 1)
         documents: dict[str, Document] = {
             layout.candidate_paths(candidate.candidate_id)[0]: candidate,
             layout.run_path(self.target, fence, lease_id): run,
             layout.publication_path(self.target, name): self.publication,
             layout.manifest_path(Site(target=self.target)): manifest,
-            layout.witness_path(self.target): layout.Witness(fence=fence, serial=serial),
-            layout.LEDGER: ledger,
         }
-        files = {path: encode(document) for path, document in documents.items()}
-        state_tip = self.importer.commit(STATE, files, f"[skip ci] End lease {fence}")
-        self._write_lock(
-            replace(
-                lock,
-                witnessed_at=serial,
-                state_serial=ledger.serial,
-                state_tip=state_tip,
-                target_tip=tip,
-            )
-        )
+        self._write(replace(lock, target_tip=tip), documents)
 
-    def _write_lock(self, lock: Lock) -> None:
-        self.lock = replace(lock, serial=lock.serial + 1)
+    def _write(self, lock: Lock, documents: dict[str, Document]) -> None:
+        """Move the state branch and the lock, each stamped with where the other stands."""
+        serial, state_serial = lock.serial + 1, lock.state_serial + 1
+        stamps: dict[str, Document] = {
+            layout.witness_path(self.target): layout.Witness(fence=lock.fence, serial=serial),
+            layout.LEDGER: layout.Ledger(created_by="publish-lease", serial=state_serial),
+        }
+        files = {path: encode(document) for path, document in (documents | stamps).items()}
+        state_tip = self.importer.commit(STATE, files, f"[skip ci] Fence {lock.fence}")
+        self.lock = replace(
+            lock, serial=serial, witnessed_at=serial, state_serial=state_serial, state_tip=state_tip
+        )
         self.importer.commit(lock_ref(), {layout.LEASE: encode(self.lock)}, f"Fence {lock.fence}")
 
 

@@ -87,8 +87,10 @@ def test_links_lead_somewhere_and_commands_take_their_flags(page):
 def test_imports_point_one_way():
     height = {name: level for level, names in enumerate(LAYERS) for name in names}
     package = ROOT / "publish_lease"
-    for path in package.glob("*/[!_]*.py"):
+    for path in package.glob("*/**/*.py"):
+        layer, *below = path.relative_to(package).parts
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == 2 and node.module:
+            if isinstance(node, ast.ImportFrom) and node.level == len(below) + 1 and node.module:
                 imported = node.module.partition(".")[0]
-                assert height[imported] < height[path.parent.name], f"{path} imports {imported}"
+                is_entry = path.name == "__main__.py"
+                assert is_entry or height[imported] < height[layer], f"{path} imports {imported}"

@@ -162,9 +162,10 @@ def _changes(details: Details) -> Iterator[str]:
         if paths:
             # Pages first: they are what a reader looks for.
             shown = sorted(paths, key=lambda path: not path.endswith(".html"))[:ROWS_SHOWN]
-            more = [f"... and {len(paths) - len(shown):,} more"] * (len(paths) > len(shown))
-            listing = block("\n".join([*map(printable, shown), *more]))
-            opened = " open" * (len(paths) <= 10)
+            if len(paths) > ROWS_SHOWN:
+                shown.append(f"... and {len(paths) - ROWS_SHOWN:,} more")
+            listing = block("\n".join(map(printable, shown)))
+            opened = " open" if len(paths) <= 10 else ""
             title = f"<summary>Routes {verb}: {len(paths):,}</summary>"
             yield f"<details{opened}>{title}\n\n{listing}\n\n</details>"
 

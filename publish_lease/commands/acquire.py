@@ -73,9 +73,7 @@ class _Applicant:
             except Refusal as refusal:
                 if refusal.status is not Status.UNREACHABLE or not wait.seen or wait.remaining <= 0:
                     raise
-                self.context.say(
-                    refusal.message.splitlines()[0]
-                )  # an outage costs no place in line
+                self.context.say(refusal.cause)  # an outage costs no place in line
                 self.context.clock.sleep(1)
                 must_act = True
                 continue

@@ -6,7 +6,7 @@ from functools import cached_property
 from ..model import layout
 from ..model.document import encode
 from ..model.gate import fingerprint
-from ..model.manifest import Claim, Content
+from ..model.manifest import Claim, Content, Manifest
 from ..model.patterns import Globs, with_contents
 from ..model.settings import ALWAYS_KEPT
 from ..model.status import Invalid
@@ -69,6 +69,12 @@ class BranchSite:
     def is_as_left(self, content: Content) -> bool:
         """Whether the branch still has the site as this manifest or claim left it."""
         return self.snapshot.tip == content.production_sha or self.tree_hash == content.tree_hash
+
+    def has_moved_since(self, manifest: Manifest | None, claim: Claim | None) -> bool:
+        """Whether what the branch has is anyone's work but publish-lease's (rule 21)."""
+        if claim and self.has_marker_of(claim) and self.is_as_left(claim):
+            return False
+        return not self.is_as_left(manifest) if manifest else self.snapshot.tip is not None
 
     def has_marker_of(self, claim: Claim) -> bool:
         entry = self.snapshot.repository.entry(

@@ -109,7 +109,7 @@ class FencedPush:
             raise Refusal(
                 Status.TARGET_MOVED,
                 f"{snapshot.target} holds the source and is at {short(snapshot.tip)}, which the"
-                f" {what}"
-                " does not include, so publishing would undo that work. Nothing was pushed.\n"
+                f" {what} does not include. Publishing would undo that work, so nothing was"
+                " pushed.\n"
                 "Acquire first, then check out the base-revision output, and build from that.",
             )

@@ -18,7 +18,7 @@ from .request import Request
 def history(context: Context, request: Request) -> Result:
     store, limit = context.store, request.limit
     view = store.read(request.target) if request.target else store.view()
-    store.state_serial(view.state)  # refuses a branch that is not ours
+    store.require_ours(view.state)
     targets = [request.target] if request.target else store.targets(view.refs)
     runs = _latest(view.state, layout.RUNS, RunReceipt, targets, limit)
     publications = _latest(view.state, layout.PUBLICATIONS, Publication, targets, limit)

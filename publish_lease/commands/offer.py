@@ -1,6 +1,8 @@
 """Judging a build against what is public: may it go out, and as what? (rules 16 to 21)"""
 
-from functools import cache
+from functools import lru_cache
+
+from msgspec.structs import replace
 
 from ..model.document import Record
 from ..model.gate import Difference, compare, fingerprint, refuse_forbidden
@@ -23,7 +25,7 @@ class Judgement(Record):
     build_hash: str
     plan: Plan
     has_moved: bool  # others have changed the site on the branch since it was last published
-    is_public: bool  # rule 17
+    public_as: Manifest | None = None  # rule 17
     difference: Difference = Difference()
     candidates: tuple[Candidate, ...] = ()
     pages: tuple[Page, ...] = ()
@@ -54,70 +56,50 @@ class Offer:
         )
         self.unmatched = ""
         self.posts = self._read_posts(context) if knows_posts else None
-        self.html = cache(self._read_page)
+        self.html = lru_cache(maxsize=8)(self._read_page)
 
     def judge(self, branch: BranchSite) -> Judgement:
         snapshot, options = branch.snapshot, self.options
         manifest, claim = snapshot.state.manifest(branch.site), snapshot.state.claim(branch.site)
         if self.source_revision:
             self.history.refuse_if_superseded(self.source_revision, snapshot.state, branch.site)
-
-        files = {
-            path: entry
-            for path, entry in (self.build.files if self.build else {}).items()
-            if path != options.marker_path and not branch.is_foreign(path)
-        }
-        if self.build:
-            refuse_forbidden(files, options)
-            build_hash = fingerprint(files, without=Globs(options.volatile))
-        else:
-            assert self.revision
-            build_hash = fingerprint(
-                snapshot.repository.files(self.revision), without=Globs(options.volatile)
-            )
-
-        is_ours = claim is not None and branch.has_marker_of(claim) and branch.is_as_left(claim)
-        has_moved = (
-            bool(snapshot.tip or manifest)
-            and not is_ours
-            and not (manifest and branch.is_as_left(manifest))
-        )
+        files, build_hash = self._contents(branch)
+        has_moved = branch.has_moved_since(manifest, claim)
         previous = Previous.of(manifest, claim, self._on_branch(branch, manifest, has_moved))
         if self.posts:
             plan = plan_posts(self.posts, files, previous, options, snapshot.now.date())
         else:
             plan = plan_without_posts(files, previous)
-        is_public = not (claim or has_moved or self.request.redeploy) and self._is_public(
-            manifest, build_hash, plan
-        )
-        if is_public:
-            return Judgement(
-                files=files, build_hash=build_hash, plan=plan, has_moved=False, is_public=True
-            )
+        judgement = Judgement(files=files, build_hash=build_hash, plan=plan, has_moved=has_moved)
+        may_skip = not (claim or has_moved or self.request.redeploy)
+        if may_skip and self._is_public(manifest, build_hash, plan):
+            return replace(judgement, public_as=manifest)
 
-        difference = (
-            compare(files, previous, plan, options, branch.is_ungated, self.html)
-            if self.build
-            else Difference()
-        )
+        difference = Difference()
+        if self.build:
+            difference = compare(files, previous, plan, options, branch.is_ungated, self.html)
         if self.posts and options.gate == "enforce" and (refusal := difference.refusal()):
-            raise Refusal(
-                refusal.status, f"{self.unmatched}\n{refusal.message}".lstrip(), **refusal.facts
-            )
-        stands_alone = not self.posts or (not plan.offered and manifest is None)
-        return Judgement(
-            files=files,
-            build_hash=build_hash,
-            plan=plan,
-            has_moved=has_moved,
-            is_public=False,
-            difference=difference,
-            candidates=(
-                *plan.candidates,
-                *[Candidate.standing_for("build", build_hash)] * stands_alone,
-            ),
-            pages=self._pages(plan),
+            message = f"{self.unmatched}\n{refusal.message}".lstrip()
+            raise Refusal(refusal.status, message, **refusal.facts)
+        candidates = plan.candidates
+        if not self.posts or not (candidates or manifest):
+            candidates += (Candidate.standing_for("build", build_hash),)
+        return replace(
+            judgement, difference=difference, candidates=candidates, pages=self._pages(plan)
         )
+
+    def _contents(self, branch: BranchSite) -> tuple[dict[str, Entry], str]:
+        """The files that are ours to publish, and the build's hash."""
+        volatile = Globs(self.options.volatile)
+        if self.build is None:
+            return {}, fingerprint(branch.snapshot.repository.files(self.revision), volatile)
+        files = {
+            path: entry
+            for path, entry in self.build.files.items()
+            if path != self.options.marker_path and not branch.is_foreign(path)
+        }
+        refuse_forbidden(files, self.options)
+        return files, fingerprint(files, volatile)
 
     def _on_branch(
         self, branch: BranchSite, manifest: Manifest | None, has_moved: bool
@@ -160,5 +142,6 @@ class Offer:
         if self.request.source_post:
             wanted = workspace.post(self.request.source_post, patterns)
             named = next((source for source in sources if source.path == wanted.path), wanted)
-            sources += [named] * (named is wanted)
+            if named is wanted:
+                sources.append(named)
         return Posts(sources=sources, named=named, exists=workspace.exists)

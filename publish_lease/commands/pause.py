@@ -61,7 +61,7 @@ def switch_target(
 def _switching(
     context: Context, view: View, target: Target | None, position: Position, reason: str | None
 ) -> Write[Result] | Result:
-    view.store.state_serial(view.state)  # refuses a branch that is not ours
+    view.store.require_ours(view.state)
     before = view.state.activation
     switch = Switch(state=position, reason=reason, by=context.owner.run_id, at=view.now)
     after = before.switched(target, switch)

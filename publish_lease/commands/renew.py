@@ -66,7 +66,5 @@ class Keeper:
             if refusal.status is Status.NO_LEASE:
                 raise
             # Rule 11: expiry alone loses nothing, so there is no reason to stop.
-            context.say(
-                f"The lease could not be renewed just now. {refusal.message.splitlines()[0]}"
-            )
+            context.say(f"The lease could not be renewed just now. {refusal.cause}")
         self._due = context.clock.monotonic() + self._interval

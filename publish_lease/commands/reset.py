@@ -57,7 +57,7 @@ class _Repair:
         except Corrupt as error:
             if not error.repairable:
                 raise
-            self.faults[error.message.splitlines()[0]] = None
+            self.faults[error.cause] = None
             return None
 
     def decide(self, context: Context, reason: str) -> Write[Result] | Result:
@@ -69,7 +69,7 @@ class _Repair:
         witness = self.salvage(lambda: snapshot.witness)
         ledger = self.salvage(lambda: state.get(layout.LEDGER, Ledger))
         if ledger is None and layout.LEDGER not in state and not old.state_tip:
-            snapshot.store.state_serial(state)  # refuses a branch that never was ours
+            snapshot.store.require_ours(state)
         # If the switches cannot be read, any of them may have been off.
         switch = Switch(state="paused", reason=f"reset: {reason}", by=context.owner.run_id, at=now)
         activation = self.salvage(lambda: state.activation) or Activation(all=switch)

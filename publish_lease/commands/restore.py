@@ -111,12 +111,12 @@ def restore(
     if evidence is None:
         return replace(leave_pending(context, target, lease_id, claim, checks), paused=True)
     result = settle(context, target, lease_id, claim, evidence, checks)
+    resume = spelled_command("resume", target=target)
     return replace(
         result,
         result=Status.ROLLED_BACK,
         message=f"Rolled back to {wanted.publication_id}. {result.message}\nPublishing to"
-        f" {target} is"
-        f" paused. Once the source is mended:  {spelled_command('resume', target=target)}",
+        f" {target} is paused. Once the source is mended:  {resume}",
         paused=True,
         details=replace(result.details, undo=None),
     )

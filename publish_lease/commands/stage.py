@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from ..model import layout
 from ..model.document import Document, encode
 from ..model.lease import FollowOn, Lock
-from ..model.manifest import Claim
-from ..model.receipts import Check, merged
-from ..model.result import Details, Result
+from ..model.manifest import Claim, Manifest
+from ..model.receipts import merged
+from ..model.result import Result
 from ..model.status import Invalid, Refusal, Status
-from ..model.text import counted, indented, short
+from ..model.text import short
 from ..store.draft import Draft
 from ..store.snapshot import Snapshot
 from ..store.transact import Deploy, Write
@@ -20,6 +20,7 @@ from .offer import Judgement, Offer
 from .publication import new_candidates, next_publication_id, run_of, with_candidates
 from .request import Request
 from .settle import settle_live_claims
+from .stage_report import already_published, staged
 from .verify import check_verify_options, verify
 
 Answer = tuple[Result, Claim | None] | Refusal | None
@@ -36,23 +37,23 @@ def publish(context: Context, request: Request) -> Result:
             " Use stage, then your own deploy step, then verify."
         )
     check_verify_options(context, request)
-    staged = _Staging(context, request, pushes=True).run()
-    if staged.result is Status.ALREADY_PUBLISHED or request.dry_run:
-        return staged
-    context.say(staged.message)
+    pushed = _Staging(context, request, pushes=True).run()
+    if pushed.result is Status.ALREADY_PUBLISHED or request.dry_run:
+        return pushed
+    context.say(pushed.message)
     verified = verify(context, request, only=request.site)
     details = replace(
         verified.details,
-        added=staged.details.added,
-        changed=staged.details.changed,
-        removed=staged.details.removed,
-        checks=merged(staged.details.checks, verified.details.checks),
+        added=pushed.details.added,
+        changed=pushed.details.changed,
+        removed=pushed.details.removed,
+        checks=merged(pushed.details.checks, verified.details.checks),
     )
     return replace(
         verified,
-        deploy=staged.deploy,
-        unexpected=staged.unexpected,
-        missing=staged.missing,
+        deploy=pushed.deploy,
+        unexpected=pushed.unexpected,
+        missing=pushed.missing,
         details=details,
     )
 
@@ -87,10 +88,10 @@ class _Staging:
             self.push.prepare(snapshot)
         branch = self._branch(snapshot)
         judgement = self.offer.judge(branch)
-        if judgement.is_public:
-            return self._already_published(snapshot)
+        if judgement.public_as:
+            return already_published(self.site, judgement.public_as)
         headline = f"Dry run: the build passes the gate for {self.site}. Nothing was written."
-        return self._staged(headline, branch, judgement, deploy=False)
+        return staged(headline, self.offer, branch, judgement, deploy=False)
 
     def _decide(self, snapshot: Snapshot) -> Write[Answer] | Answer:
         """None asks for a look at whether an earlier run's claim is live by now (rule 29)."""
@@ -105,7 +106,7 @@ class _Staging:
                 return None
             return self._claiming(snapshot, lock)
         except Refusal as refusal:
-            if refusal.status.exit_code != Status.GATE_FAILED.exit_code:
+            if not refusal.status.is_refused_build:
                 raise
             # Only the word is kept, never the paths. It stops `release` from reporting a deploy.
             lock = lock.note(refusal.status, snapshot.now)
@@ -120,22 +121,12 @@ class _Staging:
         branch = self._branch(snapshot)
         holds_source = self.push.check(branch) if self.push else None
         judgement = offer.judge(branch)
-        if judgement.is_public:
-            return self._confirming(snapshot, lock)
+        if judgement.public_as:
+            return self._confirming(snapshot, lock, judgement.public_as)
 
-        claim = self._claim(snapshot, lock, judgement, holds_source)
-        pending = snapshot.state.claim(site)
-        is_there = False
-        if pending and _is_same_build(pending, claim) and not self.request.redeploy:
-            # One build keeps one publication id, however many runs it takes to get it live.
-            is_there = branch.has_marker_of(pending) and (
-                pending.tree_hash is None or branch.is_as_left(pending)
-            )
-            if is_there or pending.production_sha is None:
-                claim = replace(
-                    pending, site_url=claim.site_url, expect_text=claim.expect_text, failure=None
-                )
-
+        fresh = self._claim(snapshot, lock, judgement, holds_source)
+        pending = None if self.request.redeploy else snapshot.state.claim(site)
+        claim, is_there = _resumed(pending, fresh, branch)
         deploy: Deploy | None = None
         if self.push and not is_there:
             deploy, tree_hash = self.push.commit(
@@ -156,7 +147,7 @@ class _Staging:
             lock = lock.note("pushed", now, pushed_revision=deploy.commit, follow_on=awaited)
 
         files: dict[str, Document | None] = {layout.claim_path(site): claim}
-        if claim.publication_id != (pending and pending.publication_id):
+        if claim.publication_id == fresh.publication_id:
             files |= new_candidates(snapshot.state, judgement.candidates)
         if is_there:
             headline = f"{claim.publication_id} is on {site} already, and only needs reading back."
@@ -165,7 +156,7 @@ class _Staging:
         else:
             headline = f"Staged {claim.publication_id} for {site}. Deploy the build, then verify."
         result = replace(
-            self._staged(headline, branch, judgement, deploy=not is_there),
+            staged(headline, offer, branch, judgement, deploy=not is_there),
             lease_id=self.lease_id,
             fence=lock.fence,
             publication_id=claim.publication_id,
@@ -173,19 +164,14 @@ class _Staging:
         subject = f"Claim {claim.publication_id} for {site}"
         return Write(answer=(result, claim), subject=subject, lock=lock, files=files, deploy=deploy)
 
-    def _confirming(self, snapshot: Snapshot, lock: Lock) -> Write[Answer]:
-        manifest, revision = snapshot.state.manifest(self.site), self.offer.source_revision
-        assert manifest
+    def _confirming(self, snapshot: Snapshot, lock: Lock, manifest: Manifest) -> Write[Answer]:
+        revision = self.offer.source_revision
         files: dict[str, Document | None] = {}
         if revision not in (None, manifest.newest_revision):
             files[layout.manifest_path(self.site)] = replace(manifest, confirmed_revision=revision)
+        result = already_published(self.site, manifest)
         return Write(
-            answer=(
-                replace(
-                    self._already_published(snapshot), lease_id=self.lease_id, fence=lock.fence
-                ),
-                None,
-            ),
+            answer=(replace(result, lease_id=self.lease_id, fence=lock.fence), None),
             subject=f"Skip a build for {self.site}: already published",
             lock=lock.note(Status.ALREADY_PUBLISHED, snapshot.now, source_revision=revision),
             files=files or None,
@@ -218,76 +204,25 @@ class _Staging:
             candidates=tuple(candidate.candidate_id for candidate in judgement.candidates),
             pages=judgement.pages,
             expect_text=self.request.expect_text,
-            checks=merged(lock.progress.checks, (self._gate_check(judgement),)),
+            checks=merged(lock.progress.checks, (judgement.difference.check,)),
             moved_outside=snapshot.tip if judgement.has_moved and was_published else None,
         )
 
-    def _gate_check(self, judgement: Judgement) -> Check:
-        difference = judgement.difference
-        if not (difference.unexpected or difference.missing):
-            return Check(name="gate", result="passed")
-        counts = f"{len(difference.unexpected)} unexpected, {len(difference.missing)} missing"
-        return Check(name="gate", result=f"reported: {counts}")
 
-    def _already_published(self, snapshot: Snapshot) -> Result:
-        manifest = snapshot.state.manifest(self.site)
-        assert manifest
-        return Result(
-            result=Status.ALREADY_PUBLISHED,
-            message=f"This is public on {self.site} already, as {manifest.publication_id}. There"
-            " is nothing to deploy.",
-            deploy=False,
-            publication_id=manifest.publication_id,
-            production_sha=manifest.production_sha,
-            details=Details(
-                receipts=(layout.publication_path(self.site.target, manifest.publication_id),)
-            ),
-        )
+def _resumed(pending: Claim | None, fresh: Claim, branch: BranchSite) -> tuple[Claim, bool]:
+    """Rule 22: one build keeps one publication id, however many runs it takes to get it live.
 
-    def _staged(
-        self, headline: str, branch: BranchSite, judgement: Judgement, *, deploy: bool
-    ) -> Result:
-        difference, plan = judgement.difference, judgement.plan
-        if self.site.target.is_branch and not self.offer.revision:
-            changed = {
-                p for p, entry in judgement.files.items() if branch.files.get(p, entry) != entry
-            }
-        else:
-            changed = {route for post in plan.offered for route in post.routes} - set(
-                difference.added
-            )
-        built = self.offer.build.files if self.offer.build and not self.offer.build.in_place else ()
-        foreign = [path for path in built if branch.is_foreign(path)]
-        lines = [
-            f"{headline} It adds {counted(len(difference.added), 'path')}, and removes"
-            f" {len(difference.removed):,}."
-        ]
-        for label, items in (
-            ("Candidates", [post.logical_content_id for post in plan.offered]),
-            ("Withdrawn", [translation.source for translation in plan.withdrawn]),
-            ("Passed over", plan.warnings),
-            ("Left out, since another site has that folder", foreign),
-            ("Added, with no post to explain it", difference.unexpected),
-            ("Removed, with no post to explain it", difference.missing),
-        ):
-            lines += [f"{label}:{indented(items, 20)}"] if items else []
-        return Result(
-            result=Status.STAGED,
-            message="\n".join(lines),
-            deploy=deploy,
-            unexpected=difference.unexpected,
-            missing=difference.missing,
-            details=Details(
-                added=difference.added,
-                changed=tuple(sorted(changed)),
-                removed=difference.removed,
-                checks=merged(self.request.checks, (self._gate_check(judgement),)),
-            ),
-        )
+    Return the claim to go on with, and whether its build is on the branch already.
+    """
 
+    def essence(claim: Claim) -> tuple[object, ...]:
+        return claim.build_hash, claim.marker_path, claim.restores, [p.sources for p in claim.posts]
 
-def _is_same_build(pending: Claim, claim: Claim) -> bool:
-    def essence(one: Claim) -> tuple[object, ...]:
-        return one.build_hash, one.marker_path, one.restores, [post.sources for post in one.posts]
-
-    return essence(pending) == essence(claim)
+    if pending is None or essence(pending) != essence(fresh):
+        return fresh, False
+    is_ours = pending.production_sha is not None  # as against pushed by a step of the user's
+    is_there = branch.has_marker_of(pending) and (not is_ours or branch.is_as_left(pending))
+    if is_ours and not is_there:
+        return fresh, False
+    settings = ("site_url", "expect_text", "keep", "holds_source", "checks", "failure")
+    return replace(pending, **{name: getattr(fresh, name) for name in settings}), is_there

@@ -33,7 +33,7 @@ def status(context: Context, request: Request) -> Result:
         )
 
     view = store.view()
-    store.state_serial(view.state)  # refuses a branch that is not ours
+    store.require_ours(view.state)
     snapshots = [store.read(each.target, refs=view.refs) for each in store.survey(view)]
     standings = [_standing(snapshot) for snapshot in snapshots]
     paused = view.state.activation.pause_of(None) is not None

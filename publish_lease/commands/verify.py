@@ -15,6 +15,8 @@ from .request import Request
 from .restore import roll_back_after_failure
 from .settle import gather_evidence, leave_pending, published, settle
 
+NO_SITE_TO_READ = "expect-text is looked for on the live site, so it needs site-url."
+
 
 def check_verify_options(context: Context, request: Request) -> None:
     target = request.site.target
@@ -26,11 +28,10 @@ def check_verify_options(context: Context, request: Request) -> None:
     if request.on_failure == "rollback" and (request.revision or not target.is_branch):
         raise Invalid(
             f"on-failure: rollback restores a build on a branch, and {target} is deployed in"
-            " another"
-            " way. Leave it out, and redeploy the last good revision if verify fails."
+            " another way. Leave it out, and redeploy the last good revision if verify fails."
         )
     if request.expect_text and request.command == "publish" and not request.options.site_url:
-        raise Invalid("expect-text is looked for on the live site, so it needs site-url.")
+        raise Invalid(NO_SITE_TO_READ)
 
 
 def verify(context: Context, request: Request, only: Site | None = None) -> Result:
@@ -54,7 +55,7 @@ def verify(context: Context, request: Request, only: Site | None = None) -> Resu
 
     snapshot, claims = read()
     if any(claim.expect_text and not claim.site_url for claim in claims.values()):
-        raise Invalid("expect-text is looked for on the live site, so it needs site-url.")
+        raise Invalid(NO_SITE_TO_READ)
     staged = list(claims)
     followed, checks = True, tuple[Check, ...]()
     if request.follow_on and (commit := _pushed_commit(snapshot, claims)):
@@ -63,12 +64,15 @@ def verify(context: Context, request: Request, only: Site | None = None) -> Resu
         )
         snapshot, claims = read()
 
-    results = [
-        _verify_claim(context, request, snapshot, claim, deadline, checks)
-        if followed
-        else leave_pending(context, target, lease_id, claim, checks)
-        for claim in claims.values()
-    ]
+    results = []
+    for claim in claims.values():
+        if followed:
+            result = _verify_claim(context, request, snapshot, claim, deadline, checks)
+        else:
+            result = leave_pending(context, target, lease_id, claim, checks)
+        if result.exit_code and request.on_failure == "rollback":
+            result = roll_back_after_failure(context, request, claim, result)
+        results.append(result)
     for site in (site for site in staged if site not in claims):  # a follow-on run published it
         manifest = snapshot.state.manifest(site)
         if manifest and (
@@ -87,11 +91,6 @@ def verify(context: Context, request: Request, only: Site | None = None) -> Resu
             result=Status.OK,
             message="Nothing is staged under this lease, so there is nothing to verify.",
         )
-    if request.on_failure == "rollback":
-        results = [
-            roll_back_after_failure(context, request, claim, result) if result.exit_code else result
-            for claim, result in zip(claims.values(), results, strict=False)
-        ] + results[len(claims) :]
     worst = max(results, key=lambda result: result.exit_code)
     return replace(
         worst, lease_id=lease_id, message="\n".join(result.message for result in results)

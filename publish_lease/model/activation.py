@@ -44,11 +44,11 @@ class Activation(Document):
         everywhere = pause is self.all
         since = f" since {moment(pause.at)}" if pause.at else ""
         why = f": {printable(pause.reason)}" if pause.reason else "."
+        resume = spelled_command("resume", target=None if everywhere else target)
         return Refusal(
             Status.PAUSED,
             f"Publishing to {'every target' if everywhere else target} is paused{since}{why}\n"
-            "  To switch it on again: "
-            f" {spelled_command('resume', target=None if everywhere else target)}",
+            f"  To switch it on again:  {resume}",
             paused=True,
         )
 

@@ -8,6 +8,7 @@ from .page import Html, page_url, resolved
 from .patterns import Derived, Globs, at_any_depth, escaped, with_contents
 from .plan import Plan
 from .previous import Previous
+from .receipts import Check
 from .routes import is_page, route_patterns
 from .settings import ALWAYS_DENIED, SiteOptions
 from .status import Refusal, Status
@@ -21,6 +22,12 @@ class Difference(Record):
     removed: tuple[str, ...] = ()
     unexpected: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+
+    @property
+    def check(self) -> Check:
+        """The gate's entry in a receipt: a build that differs gets one only if that is allowed."""
+        counts = f"reported: {len(self.unexpected)} unexpected, {len(self.missing)} missing"
+        return Check(name="gate", result=counts if self.unexpected or self.missing else "passed")
 
     def refusal(self) -> Refusal | None:
         problems, settings = "", ""

@@ -84,11 +84,10 @@ def require_agreement(
     """Rule 5: neither side may have forgotten what the other remembers."""
     witnessed_at = witness.serial if witness else 0
     if witness and witnessed_at > lock.witnessed_at:
+        fate = "gone back" if lock.serial else "vanished"
         raise Corrupt(
-            f"{target.lock_ref} has {'gone back' if lock.serial else 'vanished'}:"
-            f" {lock.state_branch}"
-            f" remembers fence {witness.fence} and {witnessed_at} writes, and the ref has"
-            f" {lock.serial}."
+            f"{target.lock_ref} has {fate}: {lock.state_branch} remembers fence {witness.fence} and"
+            f" {witnessed_at} writes, and the ref has {lock.serial}."
         )
     if witnessed_at < lock.witnessed_at or state_serial < lock.state_serial:
         raise Corrupt(

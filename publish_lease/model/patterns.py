@@ -21,7 +21,7 @@ class Globs:
 
     def __init__(self, patterns: Iterable[str], *, ignore_case: bool = False) -> None:
         expressions = [_expression(pattern, {}) for pattern in patterns]
-        self._regex = re.compile("|".join(expressions) or _NEVER, re.IGNORECASE * ignore_case)
+        self._regex = re.compile("|".join(expressions) or _NEVER, re.I if ignore_case else 0)
 
     def __contains__(self, path: object) -> bool:
         return self._regex.match(_composed(str(path))) is not None
@@ -78,7 +78,7 @@ class Derived:
     def __init__(self, patterns: Iterable[str], translations: Iterable[Translation]) -> None:
         values = [_values(None), *map(_values, translations)]
         expressions = {
-            _expression(pattern + "**" * pattern.endswith("/"), value)
+            _expression(f"{pattern}**" if pattern.endswith("/") else pattern, value)
             for pattern in patterns
             for value in values
         }

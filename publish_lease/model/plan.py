@@ -61,7 +61,8 @@ def plan_posts(
         public.append(post)
         if logical_id not in known and post.candidate_id:
             arrivals.append(post)
-            new += [post] * (not is_adopted)
+        if logical_id not in known and not is_adopted:
+            new.append(post)
 
     found = {source.logical_id for source in posts.sources}
     unseen = {key: post for key, post in known.items() if key not in found}

@@ -110,7 +110,7 @@ def parse_date(text: str) -> date | None:
         month, day = sorted(map(int, year_last.groups()[:2]))
         spelling, formats = (
             f"{year_last[3]} {month} {day}",
-            ["%Y %m %d"] * (day > 12 or day == month),
+            ["%Y %m %d"] if day > 12 or day == month else [],
         )
     elif wordy := _WORDY_DATE.search(text.replace(",", "")):
         spelling, formats = (

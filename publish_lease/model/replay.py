@@ -21,11 +21,6 @@ def lock_faults(before: Lock, after: Lock) -> Iterator[str]:
         yield f"its fence goes from {before.fence} to {after.fence}, and not to {expected}"
 
 
-def ended_holder(before: Lock, after: Lock) -> Holder | None:
-    """The holder whose run receipt this step must have written."""
-    return before.holder if after.holder is None else None
-
-
 def receipt_faults(receipt: RunReceipt, holder: Holder, after: Lock) -> Iterator[str]:
     ended = after.ending(holder.lease_id)
     was_recovered = receipt.outcome is Outcome.RECOVERED or (

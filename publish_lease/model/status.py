@@ -36,6 +36,11 @@ class Status(StrEnum):
     def exit_code(self) -> int:
         return _EXIT_CODES.get(self, 0)
 
+    @property
+    def is_refused_build(self) -> bool:
+        """Nothing is wrong with the input or the remote: the rules do not let this build out."""
+        return self.exit_code == Status.GATE_FAILED.exit_code
+
 
 _EXIT_CODES = {
     Status.ERROR: 1,
@@ -66,6 +71,11 @@ class Refusal(Exception):
         self.status = status
         self.message = message
         self.facts = facts
+
+    @property
+    def cause(self) -> str:
+        """The message's first line."""
+        return self.message.partition("\n")[0]
 
 
 class Invalid(Refusal):

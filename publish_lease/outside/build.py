@@ -98,7 +98,7 @@ class Build:
                 for entry in entries:
                     path, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)
                     if entry.name.lower() == ".git" or (
-                        tree and tree.ignores(path + "/" * is_folder)
+                        tree and tree.ignores(f"{path}/" if is_folder else path)
                     ):
                         continue
                     if not path.isascii() and path.encode(errors="replace").decode() != path:
@@ -117,8 +117,7 @@ class Build:
                     if len(paths) > MOST_FILES:
                         raise Invalid(
                             f"site-dir {printable(self._folder)} has more than {MOST_FILES:,}"
-                            " files,"
-                            " which is the limit. Split the site with destination-dir."
+                            " files, which is the limit. Split the site with destination-dir."
                         )
         return paths
 

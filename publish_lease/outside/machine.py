@@ -54,5 +54,6 @@ def _is_group_running(group: int) -> bool:
     members = []
     for pid in psutil.pids():
         with suppress(OSError):
-            members += [pid] * (os.getpgid(pid) == group)
+            if os.getpgid(pid) == group:
+                members.append(pid)
     return not members or any(map(_is_running, members))

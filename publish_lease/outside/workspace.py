@@ -32,8 +32,7 @@ class Workspace:
             problem = "is not a folder" if os.path.exists(site_dir) else "does not exist"
             raise Invalid(
                 f"site-dir {printable(site_dir)} {problem}. Build the site first, or name the"
-                " folder"
-                " that the build writes to."
+                " folder that the build writes to."
             )
         folder = os.path.realpath(site_dir)
         if self.checkout and self.checkout.root == folder:

@@ -45,17 +45,16 @@ class Store:
     def state(self, refs: Mapping[str, str]) -> State:
         return self.documents(State, self.state_ref, refs)
 
-    def state_serial(self, state: State) -> int:
-        if state.tip is None:
-            return 0
-        ledger = state.get(layout.LEDGER, Ledger)
-        if ledger is None:
+    def require_ours(self, state: State) -> None:
+        if state.tip and state.get(layout.LEDGER, Ledger) is None:
             raise Invalid(
-                f"state-branch {self.state_branch} exists, and publish-lease did not create it."
-                " It was not touched. Name a branch that does not exist yet, or leave the option"
-                " out."
+                f"state-branch {self.state_branch} exists, and publish-lease did not create it. It"
+                " was not touched. Name a branch that does not exist yet, or leave the option out."
             )
-        return ledger.serial
+
+    def state_serial(self, state: State) -> int:
+        self.require_ours(state)
+        return state.require(layout.LEDGER, Ledger).serial if state.tip else 0
 
     def targets(self, refs: Mapping[str, str]) -> list[Target]:
         """Every target that has a lock, or that the state branch remembers."""

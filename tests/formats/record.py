@@ -3,15 +3,12 @@
 Run it once for each new format version. A released version's fixture is never written again.
 """
 
-import tempfile
 from pathlib import Path
 
 from publish_lease.model.document import FORMAT_VERSION
-from tests.rigs.cli import Cli, until
-from tests.rigs.git_server import WRITE_TOKEN, GitServer
-from tests.rigs.github_api import GitHubApi
-from tests.rigs.repository import Repository
+from tests.rigs.cli import until
 from tests.rigs.site_host import Branch, SiteHost
+from tests.rigs.world import open_world
 
 
 def write_post(folder, slug):
@@ -60,22 +57,10 @@ def use_everything(cli, server, api, repository):
 
 
 def main():
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        GitServer(Path(folder)) as server,
-        GitHubApi() as api,
-    ):
-        repository = Repository(server.create("acme/blog"), server.url_of("acme/blog"))
-        with Cli.at(
-            Path(folder, "home"),
-            server_url=server.url,
-            api_url=api.url,
-            token=WRITE_TOKEN,
-            remote=repository.url,
-        ) as cli:
-            use_everything(cli, server, api, repository)
+    with open_world() as world:
+        use_everything(world.cli, world.server, world.api, world.repository)
         with Path(__file__).with_name(f"version-{FORMAT_VERSION}.fast-export").open("x") as fixture:
-            print(repository.git("fast-export", "--all"), file=fixture)
+            print(world.repository.git("fast-export", "--all"), file=fixture)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,54 @@
+"""`audit`: replay the locks, the state branch and the targets, and check them against the rules."""
+
+from ...model.result import Result
+from ...model.status import Corrupt, Status
+from ...model.target import Target
+from ...model.text import counted, indented
+from ...store.snapshot import Snapshot, Store
+from ..context import Context
+from ..request import Request
+from .findings import Findings
+from .locks import LockReplay
+from .state import replay_state
+
+
+def audit(context: Context, request: Request) -> Result:
+    store, findings = context.store, Findings()
+    targets = [request.target] if request.target else store.targets(store.list_refs())
+    snapshots = [_read(store, target, findings) for target in targets]
+    state = store.view().state  # after the locks, so that it has every receipt that they know of
+    if not snapshots:
+        store.require_ours(state)
+    locks = {}
+    for snapshot in snapshots:
+        context.say(f"Replaying {snapshot.target}.")
+        locks[snapshot.target] = LockReplay(snapshot, state, findings)
+    replay_state(state, request.target, locks, findings)
+
+    violations = tuple(dict.fromkeys(findings.violations))
+    outside = {c: target for target, lock in locks.items() for c in lock.outside_commits()}
+    leases = sum(lock.leases for lock in locks.values())
+    verdict = counted(len(violations), "violation") if violations else "no violation"
+    lines = [
+        f"Audited {counted(leases, 'lease')} on {counted(len(targets), 'target')}, and"
+        f" {counted(findings.documents, 'document')}: {verdict}.{indented(violations, 50)}"
+    ]
+    if findings.repaired:
+        lines.append(f"Damage that a reset has since repaired:{indented(findings.repaired, 20)}")
+    if outside:
+        listed = indented([f"{commit} on {target}" for commit, target in outside.items()], 50)
+        lines.append(f"{counted(len(outside), 'commit')} made outside any lease:{listed}")
+    return Result(
+        result=Status.CORRUPT if violations else Status.OK,
+        message="\n".join(lines),
+        violations=violations,
+        outside_commits=tuple(outside),
+    )
+
+
+def _read(store: Store, target: Target, findings: Findings) -> Snapshot:
+    try:
+        return store.read(target)
+    except Corrupt as error:
+        findings.violations.append(error.cause)
+        return Snapshot(store, target, store.list_refs())

@@ -1,0 +1,110 @@
+"""Replaying the state branch, commit by commit."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from ...model import layout
+from ...model.activation import Activation
+from ...model.document import Document
+from ...model.manifest import Claim, Manifest
+from ...model.receipts import Candidate, Publication, RunReceipt
+from ...model.status import Corrupt, Invalid
+from ...model.target import Site, Target
+from ...store.documents import State
+from ...store.history import Change, changes, lineage
+from ...store.remote import Extent
+from .findings import Findings
+from .locks import LockReplay
+
+KINDS: dict[str, type[Document]] = {
+    layout.CANDIDATES: Candidate,
+    layout.RUNS: RunReceipt,
+    layout.PUBLICATIONS: Publication,
+    layout.MANIFESTS: Manifest,
+    layout.CLAIMS: Claim,
+    layout.WITNESSES: layout.Witness,
+    layout.ACTIVATION: Activation,
+    layout.LEDGER: layout.Ledger,
+}
+RECEIPTS = (Candidate, RunReceipt, Publication)
+
+
+def replay_state(
+    state: State, only: Target | None, locks: Mapping[Target, LockReplay], findings: Findings
+) -> None:
+    repository = state.repository
+    steps = {
+        (old, new): [change for change in changes(repository, old, new) if _concerns(change, only)]
+        for old, new in pairwise([None, *lineage(repository, state.tip, Extent.TREES)])
+    }
+    repository.load((c.new for changed in steps.values() for c in changed), Extent.EVERYTHING)
+    for (old, new), changed in steps.items():
+        before, after = State(repository, state.ref, old), State(repository, state.ref, new)
+        for change in changed:
+            kind, where = KINDS[change.path.partition("/")[0]], after.where(change.path)
+            if kind in RECEIPTS and change.old:  # which no reset makes good
+                deed = "edited" if change.new else "deleted"
+                findings.violations.append(f"{where}: a receipt was {deed}.")
+            elif change.new is None:
+                findings.add(where, [] if kind is Claim else ["it was deleted"])
+            elif document := findings.read(after, change.path, kind):
+                findings.add(where, _faults(document, change, before, after, locks))
+        if any(new in lock.resets for lock in locks.values()):
+            findings.pass_reset()
+    findings.end_history()
+
+
+def _concerns(change: Change, target: Target | None) -> bool:
+    folder, _, rest = change.path.partition("/")
+    if target is None or folder == layout.CANDIDATES or not rest:
+        return folder in KINDS
+    key = rest.partition("/")[0].removesuffix(".json").partition("@")[0]
+    return folder in KINDS and key == target.key
+
+
+def _faults(
+    document: Document,
+    change: Change,
+    before: State,
+    after: State,
+    locks: Mapping[Target, LockReplay],
+) -> Iterator[str]:
+    try:
+        match document:
+            case Candidate():
+                if change.path not in layout.candidate_paths(document.identified().candidate_id):
+                    yield "its name is not the hash of its content"
+            case RunReceipt() if lock := locks.get(Target.parse(document.target)):
+                if lock.receipts.get(document.fence, change.path) != change.path:
+                    yield f"the lock knows of no such lease with fence {document.fence}"
+            case Publication():
+                yield from _publication_faults(document, after)
+            case Manifest():
+                yield from _manifest_faults(document, change, before, after)
+    except (Corrupt, Invalid) as error:
+        yield f"it cannot be checked, because {error.cause.rstrip('.')}"
+
+
+def _publication_faults(publication: Publication, state: State) -> Iterator[str]:
+    site = Site(target=Target.parse(publication.target), folder=publication.destination_dir)
+    if state.blob_ids([layout.manifest_path(site)]) != [publication.manifest_blob]:
+        yield "it was not written together with its manifest"
+    for candidate in publication.candidates:
+        if state.candidate_path(candidate) not in state:
+            yield f"its candidate {candidate} has no receipt"
+
+
+def _manifest_faults(
+    manifest: Manifest, change: Change, before: State, after: State
+) -> Iterator[str]:
+    target = Target.parse(manifest.target)
+    if layout.publication_path(target, manifest.publication_id) not in before:
+        publication = after.publication(target, manifest.publication_id)
+        if publication is None or publication.manifest_blob != change.new:
+            yield f"it does not follow from a publication {manifest.publication_id}"
+        return
+    earlier = before.get(change.path, Manifest)
+    if not earlier or replace(earlier, confirmed_revision=manifest.confirmed_revision) != manifest:
+        yield "it was changed without a publication"
