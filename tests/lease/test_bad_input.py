@@ -21,7 +21,6 @@ from tests.lease.steps import TARGET, acquire, try_acquire
         ({"state_branch": TARGET}, "state-branch"),
         ({"state_branch": "main"}, "main"),
         ({"reason": "x" * 501}, "500"),
-        ({"source_post": "../elsewhere.md"}, "../elsewhere.md"),
         ({"source_revision": "not a commit"}, "not a commit"),
         ({"time_to_live": "15m"}, "time-to-live"),
         ({"outcome": "success"}, "outcome"),

@@ -96,9 +96,10 @@ def test_no_command_takes_an_unreadable_lock_for_a_free_one(cli, repository):
     assert repository.refs() == before
 
 
-def test_a_lock_deleted_while_held_admits_no_second_holder(cli, used):
+@pytest.mark.parametrize("undo", [delete, rewind])
+def test_a_lock_undone_while_held_admits_no_second_holder(cli, used, undo):
     acquire(cli)
-    delete(LOCK)(used)
+    undo(LOCK)(used)
 
     assert "reconcile" in try_acquire(cli).expect("corrupt")["message"]
 

@@ -1,5 +1,7 @@
 """Switching publishing off and on (rule 15)."""
 
+import pytest
+
 from tests.lease.steps import TARGET, acquire, join_queue, outcomes, try_acquire
 from tests.rigs.git_server import is_push
 
@@ -50,8 +52,9 @@ def test_a_pause_sends_waiters_away_and_lets_the_holder_release(cli, repository)
     assert acquire(cli).fence == 2, "the waiter's ticket is gone"
 
 
-def test_an_acquire_in_flight_does_not_land_after_its_target_is_paused(cli, server, repository):
-    server.before(is_push, lambda: cli("pause", target=TARGET))
+@pytest.mark.parametrize("paused", [TARGET, None], ids=["its-target", "all-targets"])
+def test_an_acquire_in_flight_does_not_land_after_a_pause(cli, server, repository, paused):
+    server.before(is_push, lambda: cli("pause", target=paused))
 
     try_acquire(cli).expect("paused")
 

@@ -130,6 +130,15 @@ def test_the_user_and_the_machine_are_not_named(cli, repository):
     assert str(cli.cwd) not in stored
 
 
+def test_an_absolute_source_post_does_not_give_away_the_home_folder(cli, repository):
+    post = cli.cwd / "launch.md"
+    post.write_text("Hello.")
+
+    try_acquire(cli, source_post=post).expect("acquired")
+
+    assert str(cli.cwd.parent).lstrip("/") not in str(repository.lease())
+
+
 def test_a_reason_stays_text_in_logs_and_commit_messages(cli, repository):
     lease = acquire(cli.as_job(7), reason=HOSTILE)
     reader = cli.as_job(8)
