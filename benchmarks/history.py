@@ -28,16 +28,21 @@ from tests.rigs.repository import STATE, Repository, lock_ref
 
 def grow_history(bench: Bench, publications: int) -> None:
     """Each publication brings one deploy, three receipts and two commits of the lock."""
-    holder, _ = bench.acquire()
-    bench.repository.push(TARGET, {"index.html": "first"})
-    step(holder, "release", "released")
+    _lease(bench)
     with FastImport(bench.repository.path) as importer:
         leases = _Leases(bench.repository, importer)
-        for _ in range(publications - 1):
+        for _ in range(publications - 2):
             leases.acquire()
             leases.deploy_and_release()
+    _lease(bench)  # so that the tips are just as the product leaves them
     # As a host's own maintenance would leave it.
     bench.repository.git("gc", "-q")
+
+
+def _lease(bench: Bench) -> None:
+    holder, _ = bench.acquire()
+    bench.repository.push(TARGET, {"index.html": secrets.token_hex(8)})
+    step(holder, "release", "released")
 
 
 class _Leases:

@@ -5,6 +5,8 @@ import random
 import time
 from datetime import UTC, datetime
 
+WIDEST_WINDOW = 20
+
 
 class Clock:
     def now(self) -> datetime:
@@ -24,7 +26,7 @@ class Clock:
     def new_id(self) -> str:
         return os.urandom(8).hex()
 
-    def back_off(self, failures: int, deadline: float, at_least: float = 0) -> None:
-        """Rule 2: exponential, with jitter, and never past the deadline."""
-        pause = max(at_least, min(0.25 * 2 ** min(failures, 8), 10) * self.jitter())
+    def back_off(self, window: float, deadline: float, at_least: float = 0) -> None:
+        """Sleep until a random moment in the window, and never past the deadline (rule 2)."""
+        pause = max(at_least, min(window, WIDEST_WINDOW) * self.jitter())
         self.sleep(max(0.0, min(pause, deadline - self.monotonic())))

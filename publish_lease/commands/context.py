@@ -94,6 +94,6 @@ class Context(Record):
         target: Target,
         decide: Callable[[Snapshot], Write[T] | T],
         lease_id: str | None = None,
-        also: Iterable[str] = (),
+        also: Sequence[str] = (),
     ) -> T:
         return transact(lambda: self.store.read(target, lease_id, also), decide)

@@ -31,8 +31,13 @@ class Draft:
         self, start: str | None, changes: Changes, parents: Sequence[str | None], message: str
     ) -> str:
         """A commit whose tree is that of the commit `start`, with `changes`."""
+        return self.commit_tree(self.tree(start, changes), parents, message)
+
+    def tree(self, start: str | None, changes: Changes) -> str:
         base = self._repository.commit(start).tree if start else None
-        tree = self._edit(base, changes) or self.add(TREE, b"")
+        return self._edit(base, changes) or self.add(TREE, b"")
+
+    def commit_tree(self, tree: str, parents: Sequence[str | None], message: str) -> str:
         known = list(dict.fromkeys(filter(None, parents)))
         return self.add(COMMIT, objects.encode_commit(tree, known, message, self._at))
 

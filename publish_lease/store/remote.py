@@ -23,7 +23,7 @@ class Move(NamedTuple):
 class Extent(Enum):
     """How much of what a wanted object refers to is needed. A server may send more."""
 
-    COMMITS = "tree:0"
+    COMMITS = "tree:0"  # and, of any other object, only itself
     TREES = "blob:none"
     EVERYTHING = None
 

@@ -165,7 +165,7 @@ class Repository:
                 out_of_time = self.clock.monotonic() + error.retry_after >= deadline
                 if out_of_time or (mistyped and failures >= TRIES_FOR_AN_UNKNOWN_ADDRESS):
                     raise self.unreachable(str(error)) from error
-                self.clock.back_off(failures - 1, deadline, error.retry_after)
+                self.clock.back_off(0.25 * 2 ** min(failures - 1, 5), deadline, error.retry_after)
             else:
                 self.has_answered = True
                 return answer

@@ -1,6 +1,6 @@
 """Reading a target's lock, queue, state and tip so that they belong together (rules 4 and 5)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -12,6 +12,8 @@ from ..model.queue import Queue
 from ..model.status import Corrupt, Invalid
 from ..model.target import BRANCH_REFS, LOCK_REFS, Site, Target
 from .documents import Documents, State
+from .hints import load_hinted
+from .objects import FOLDER
 from .remote import Extent
 from .repository import Repository
 
@@ -87,7 +89,7 @@ class Store:
         self,
         target: Target,
         lease_id: str | None = None,
-        also: Iterable[str] = (),
+        also: Sequence[str] = (),
         refs: Mapping[str, str] | None = None,
     ) -> "Snapshot":
         """A confirmed snapshot. `also` names state files that are worth fetching in the same go."""
@@ -120,6 +122,7 @@ class View:
         self.repository = store.repository
         self.refs = refs
         self.now = store.repository.now()
+        self.listed_at = store.repository.clock.monotonic()
         self.state = store.state(refs)
 
 
@@ -152,11 +155,19 @@ class Snapshot(View):
         sites = (Site(target=self.target, folder=folder) for folder in self.lock.progress.sites)
         return {site: claim for site in sites if (claim := self.state.claim(site))}
 
-    def prefetch(self, also: Iterable[str]) -> None:
-        """Two requests: the three commits with their trees, then the few files that matter."""
-        self.repository.load(
-            [self.locks.tip, self.queues.tip, self.state.tip], Extent.TREES, depth=1
-        )
+    def prefetch(self, also: Sequence[str]) -> None:
+        """Two requests: the three commits, then the few files that matter.
+
+        A command that names other files is about to write receipts, so it gets every tree too.
+        """
+        tips = list(filter(None, (self.locks.tip, self.queues.tip, self.state.tip)))
+        self.repository.load(tips, Extent.TREES if also else Extent.COMMITS, depth=1)
+        if also:
+            roots = (self.repository.folder(tip, "").values() for tip in tips)
+            folders = [sha for entries in roots for mode, sha in entries if mode == FOLDER]
+            self.repository.load(folders, Extent.TREES)  # if an earlier read here left them out
+        else:
+            load_hinted(self.repository, tips)
         paths = [layout.LEDGER, layout.ACTIVATION, layout.witness_path(self.target), *also]
         blobs = self.locks.blob_ids([layout.LEASE]) + self.queues.blob_ids([layout.QUEUE])
         self.repository.load(blobs + self.state.blob_ids(paths), Extent.EVERYTHING)

@@ -3,7 +3,7 @@
 Rules 1 to 3, 6 and 8 are kept here, and rules 4 and 5 in the read that each attempt starts with.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -15,13 +15,16 @@ from ..model.lease import Lock
 from ..model.queue import Queue
 from ..model.status import Refusal, Status
 from ..model.text import indented, printable
-from .draft import Draft
-from .objects import Entry
+from .documents import Documents
+from .draft import Changes, Draft
+from .hints import hint_line
 from .remote import Move, NoAnswer
 from .snapshot import Snapshot, View
 
 TRIES_WITHOUT_A_COMPETITOR = 4
 FEWEST_TRIES = 3  # since one upload can outlast the whole deadline
+GROWTH = 3
+SHORTEST_ATTEMPT, LONGEST_ATTEMPT = 0.1, 1.0
 SECONDS_PER_BYTE = 0.5e-6  # for the server to check a large pack
 
 T = TypeVar("T")
@@ -58,6 +61,7 @@ def transact(read: Callable[[], V], decide: Callable[[V], Write[T] | T]) -> T:
     change_id, deadline = clock.new_id(), repository.deadline
     in_doubt: list[tuple[dict[str, Move], T]] = []
     failures = unexplained = 0
+    spread = 1
     while True:
         decision = decide(view)
         if not isinstance(decision, Write):
@@ -68,18 +72,21 @@ def transact(read: Callable[[], V], decide: Callable[[V], Write[T] | T]) -> T:
         if failure is None:
             return decision.answer
 
-        in_doubt.append((moves, decision.answer))
+        # Competitors collide for as long as an attempt takes, so that is the unit to back off by.
+        attempt = min(max(clock.monotonic() - view.listed_at, SHORTEST_ATTEMPT), LONGEST_ATTEMPT)
         lost = failure if isinstance(failure, NoAnswer) else None
-        clock.back_off(failures, deadline, lost.retry_after if lost else 0)
-        failures += 1
+        clock.back_off(attempt * spread * GROWTH, deadline, lost.retry_after if lost else 0)
         view = read()
+        in_doubt.append((moves, decision.answer))
         for earlier, answer in in_doubt:
             if _has_landed(view, earlier):
                 return answer
         in_doubt = [entry for entry in in_doubt if _can_land(view, entry[0])]
 
-        unexplained = unexplained + (lost is None) if _can_land(view, moves) else 0
-        if unexplained == TRIES_WITHOUT_A_COMPETITOR:
+        failures += 1
+        if lost or not _can_land(view, moves):
+            unexplained, spread = 0, spread * GROWTH
+        elif (unexplained := unexplained + 1) == TRIES_WITHOUT_A_COMPETITOR:
             raise _denied(view, str(failure))
         if failures >= FEWEST_TRIES and clock.monotonic() >= deadline:
             raise repository.unreachable(
@@ -121,9 +128,11 @@ def _moves(view: View, write: Write[T], draft: Draft, change_id: str) -> dict[st
     message = f"{printable(write.subject)}\n\nChange: {change_id}\n"
     moves: dict[str, Move] = {}
 
-    def commit(ref: str, changes: Mapping[str, Entry | None], prefix: str = "") -> Move:
+    def commit(ref: str, changes: Changes, prefix: str = "", also: Sequence[str] = ()) -> Move:
         old = view.refs.get(ref)
-        return Move(old, draft.commit(old, changes, [old], prefix + message))
+        tree = draft.tree(old, changes)
+        text = prefix + message + hint_line(view.repository, tree, also)
+        return Move(old, draft.commit_tree(tree, [old], text))
 
     def commit_state(files: Mapping[str, Document | None], serial: int) -> str:
         files = {**files, layout.LEDGER: Ledger(created_by="publish-lease", serial=serial)}
@@ -166,10 +175,10 @@ def _moves(view: View, write: Write[T], draft: Draft, change_id: str) -> dict[st
         assert write.files, "rules 15 and 22: the state branch moves with the target"
         moves[target.ref] = Move(view.tip, write.deploy.commit)
         lock = replace(lock, target_tip=write.deploy.commit)
-    return {
-        target.lock_ref: commit(target.lock_ref, {layout.LEASE: draft.file(encode(lock))}),
-        **moves,
-    }
+    state = Documents(view.repository, view.state.ref, lock.state_tip)
+    lease = {layout.LEASE: draft.file(encode(lock))}
+    move = commit(target.lock_ref, lease, also=state.blob_ids([layout.witness_path(target)]))
+    return {target.lock_ref: move, **moves}
 
 
 def _denied(view: View, words: str) -> Refusal:

@@ -81,3 +81,21 @@ def test_a_listing_that_stays_torn_is_damage(pushes):
 
     with pytest.raises(Corrupt, match="has gone back"):
         store.read(TARGET)
+
+
+def test_a_lock_is_read_without_the_trees_of_receipts_whoever_wrote_last(pushes):
+    writer, _ = pushes
+    for target in (TARGET, Target.parse("slot:other")):
+        transact(
+            lambda target=target: writer.read(target),
+            lambda snapshot: Write(answer=None, subject="", files={"runs/a/b": snapshot.lock}),
+        )
+    remote, fetches = writer.repository.remote, []
+    fetch = remote.fetch
+    remote.fetch = lambda *arguments: fetches.append(fetch(*arguments))
+    reader = Repository(remote, Clock())
+
+    snapshot = Store(reader, DEFAULT_STATE_BRANCH, read_only=True).read(TARGET)
+
+    assert (snapshot.lock.fence, snapshot.witness.fence, len(fetches)) == (3, 3, 2)
+    assert reader.folder(snapshot.state.tip, "")["runs"][1] not in reader.cache
