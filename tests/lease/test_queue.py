@@ -153,3 +153,19 @@ def test_two_repositories_take_turns_on_one_target(cli, server, repository):
 
     assert waiter.wait().expect("acquired")["fence"] == 2
     assert docs.tip(lock_ref()) is None
+
+
+def test_the_hundred_and_first_waiter_is_turned_away(cli, repository):
+    cli("acquire", target="gh-pages").expect("acquired")
+    times = {"joined_at": "2026-01-01T00:00:00Z", "leaves_at": "2999-01-01T00:00:00Z"}
+    tickets = [
+        {"number": n, "lease_id": f"w{n}", "owner_run_id": "a run", **times} for n in range(1, 101)
+    ]
+    full = repository.push(
+        queue_ref(), {"queue.json": {"schema_version": 1, "last_number": 100, "tickets": tickets}}
+    )
+
+    answer = cli("acquire", target="gh-pages").expect("busy")
+
+    assert "100 runs already wait" in answer["message"]
+    assert repository.tip(queue_ref()) == full
