@@ -74,7 +74,8 @@ class Report:
                     return f"{len(value)} {' '.join(value[:3])}"
             return value
 
-        values = {each.name.replace("_", " "): getattr(self, each.name) for each in fields(self)}
+        known = fields(self) if self.audit else fields(self)[:4]
+        values = {each.name.replace("_", " "): getattr(self, each.name) for each in known}
         return "\n".join(f"{name:28}{shown(value)}" for name, value in values.items())
 
 
