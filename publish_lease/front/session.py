@@ -92,6 +92,8 @@ class Session:
     ) -> Context:
         environment, repository = self._environment, self._open(self.remote)
         read_only = COMMANDS[self.request.command].read_only or self.request.dry_run
+        # This lease came from that address, so silence there is an outage and not a typing mistake.
+        repository.has_answered = self.request.command == "release"
 
         def source_repository() -> Repository:
             source = environment.source(self._workspace)

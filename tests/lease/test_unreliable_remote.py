@@ -1,12 +1,13 @@
 """Writes over a network that fails and a server that refuses (rules 1 to 6)."""
 
 import signal
+import socket
 
 import pytest
 
 from tests.lease.steps import TARGET, acquire, outcomes, revoke, try_acquire
 from tests.rigs.cli import until
-from tests.rigs.git_server import READ_TOKEN, is_fetch, is_listing, is_push
+from tests.rigs.git_server import READ_TOKEN, GitServer, is_fetch, is_listing, is_push
 from tests.rigs.repository import STATE, lock_ref
 
 RULESET = "GH013: Repository rule violations found"
@@ -180,3 +181,21 @@ def test_a_remote_that_cannot_push_atomically_is_denied(cli, server, repository)
 
     assert "atomic" in try_acquire(cli).expect("denied")["message"]
     assert server.pushes == []
+
+
+def test_release_outlasts_a_server_that_refuses_connections_for_a_while(cli, server, repository):
+    lease = cli("acquire", target="gh-pages").expect("acquired")
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))  # and not listening, so a connection is refused
+        port = reserved.getsockname()[1]
+        origin = f"http://127.0.0.1:{port}"
+        there = cli.with_env(
+            GITHUB_SERVER_URL=origin, PUBLISH_LEASE_REMOTE=f"{origin}/acme/blog.git"
+        )
+        releasing = there.holding(lease).start("release")
+        for _ in range(3):  # each gives up on the address, as one that may be mistyped
+            there("status").expect("unreachable")
+
+    with GitServer(server.root, port=port):
+        releasing.wait().expect("released")
+    assert repository.holder() is None
