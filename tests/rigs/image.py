@@ -110,7 +110,11 @@ def _bootstrap(name: str) -> None:
 
 
 def _succeeds(*arguments: str) -> bool:
-    return subprocess.run(["docker", *arguments], capture_output=True).returncode == 0
+    try:
+        done = subprocess.run(["docker", *arguments], capture_output=True, timeout=120)
+    except subprocess.TimeoutExpired:  # as a pull may, where no registry can be reached
+        return False
+    return done.returncode == 0
 
 
 @contextmanager
