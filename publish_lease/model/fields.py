@@ -1,6 +1,7 @@
 """Reading a file that a person saved: its text, and a YAML mapping of names to plain values."""
 
 import codecs
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from .document import Record
@@ -38,12 +39,9 @@ def yaml_fields(text: str, file: str, first_line: int = 1) -> list[Field]:
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        depth = 0
-        for event in yaml.parse(text, Loader=loader):  # composing recurses, and parsing does not
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > DEEPEST_NESTING:
-                raise Invalid(f"{file} nests more than {DEEPEST_NESTING} levels deep. Flatten it.")
+        # Composing recurses, and parsing does not. Each level of nesting takes one of these marks.
+        if sum(map(text.count, "[{-:?")) > DEEPEST_NESTING:
+            _refuse_deep_nesting(yaml.parse(text, Loader=loader), file)
         root = yaml.compose(text, Loader=loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
@@ -58,6 +56,17 @@ def yaml_fields(text: str, file: str, first_line: int = 1) -> list[Field]:
     if not isinstance(root, yaml.MappingNode):
         raise Invalid(f"{file}, line {first_line}: expected lines of the form `name: value`.")
     return _fields(root, first_line, set())
+
+
+def _refuse_deep_nesting(events: Iterable["yaml.Event"], file: str) -> None:
+    import yaml
+
+    depth = 0
+    for event in events:
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > DEEPEST_NESTING:
+            raise Invalid(f"{file} nests more than {DEEPEST_NESTING} levels deep. Flatten it.")
 
 
 def _fields(mapping: "yaml.MappingNode", first_line: int, seen: set[int]) -> list[Field]:

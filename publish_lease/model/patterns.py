@@ -21,10 +21,11 @@ class Globs:
 
     def __init__(self, patterns: Iterable[str], *, ignore_case: bool = False) -> None:
         expressions = [_expression(pattern, {}) for pattern in patterns]
-        self._regex = re.compile("|".join(expressions) or _NEVER, re.I if ignore_case else 0)
+        flags = re.IGNORECASE if ignore_case else re.NOFLAG
+        self._regex = re.compile("|".join(expressions), flags) if expressions else None
 
     def __contains__(self, path: object) -> bool:
-        return self._regex.match(_composed(str(path))) is not None
+        return self._regex is not None and self._regex.match(_composed(str(path))) is not None
 
 
 def with_contents(patterns: Iterable[str]) -> list[str]:
@@ -57,9 +58,8 @@ def check_pattern(pattern: str, placeholders: Iterable[str] = ()) -> str:
 
 def match_post(pattern: str, path: str) -> tuple[str, str] | None:
     """If the path matches a `posts` pattern, return its locale and the path without it."""
-    expression = _expression(pattern, {"locale": f"({_LOCALE})"})
     path = _composed(path)
-    match = re.match(expression, path)
+    match = _post_regex(pattern).match(path)
     if match is None:
         return None
     if match.lastindex is None:
@@ -70,6 +70,11 @@ def match_post(pattern: str, path: str) -> tuple[str, str] | None:
     elif path[end : end + 1] in (".", "/", "-", "_"):
         end += 1
     return match[match.lastindex], path[:start] + path[end:]
+
+
+@lru_cache
+def _post_regex(pattern: str) -> re.Pattern[str]:
+    return re.compile(_expression(pattern, {"locale": f"({_LOCALE})"}))
 
 
 class Derived:

@@ -4,6 +4,7 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date, datetime
 
 from . import front_matter
@@ -104,26 +105,16 @@ def parse_date(text: str) -> date | None:
 
     A spelling that could mean two days, such as 01/02/2024, is no date.
     """
-    if numeric := _NUMERIC_DATE.match(text):
-        spelling, formats = " ".join(numeric.groups()), ["%Y %m %d"]
-    elif year_last := _YEAR_LAST.match(text):
-        month, day = sorted(map(int, year_last.groups()[:2]))
-        spelling, formats = (
-            f"{year_last[3]} {month} {day}",
-            ["%Y %m %d"] if day > 12 or day == month else [],
-        )
-    elif wordy := _WORDY_DATE.search(text.replace(",", "")):
-        spelling, formats = (
-            wordy[0].replace("-", " "),
-            ["%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"],
-        )
-    else:
-        return None
-    for form in formats:
-        try:
-            return datetime.strptime(spelling, form).date()
-        except ValueError:
-            continue
+    with suppress(ValueError):  # no such day
+        if numeric := _NUMERIC_DATE.match(text):
+            return date(*map(int, numeric.groups()))
+        if year_last := _YEAR_LAST.match(text):
+            month, day = sorted(map(int, year_last.groups()[:2]))
+            return date(int(year_last[3]), month, day) if day > 12 or day == month else None
+    if wordy := _WORDY_DATE.search(text.replace(",", "")):
+        for form in ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"):
+            with suppress(ValueError):
+                return datetime.strptime(wordy[0].replace("-", " "), form).date()
     return None
 
 

@@ -46,16 +46,17 @@ class Router:
 
     def pages(self) -> dict[str, list[str]]:
         """Each source's pages. Of posts that share a name, a page goes to those it fits best."""
-        found = {source.path: self._lookup(source) for source in self._sources}
+        fits = {
+            source.path: {page: self._fit(source, page) for page in self._lookup(source)}
+            for source in self._sources
+        }
         best: dict[str, Fit] = {}
         for source in self._sources:
-            for page in () if source.draft else found[source.path]:
-                best[page] = max(self._fit(source, page), best.get(page, (-1, 0)))
+            for page, fit in () if source.draft else fits[source.path].items():
+                best[page] = max(fit, best.get(page, fit))
         return {
-            source.path: [
-                p for p in found[source.path] if self._fit(source, p) >= best.get(p, (-1, 0))
-            ]
-            for source in self._sources
+            path: [page for page, fit in found.items() if fit >= best.get(page, fit)]
+            for path, found in fits.items()
         }
 
     def narrowed(self, source: Source, pages: Iterable[str]) -> list[str]:
@@ -66,6 +67,8 @@ class Router:
 
     def aliases(self, source: Source, routes: Sequence[str] = ()) -> tuple[str, ...]:
         """The redirect pages that the build has for the post's aliases."""
+        if not source.aliases:
+            return ()
         folders = ["", source.identity.locale, *(posixpath.dirname(page_name(r)) for r in routes)]
         found = (self._at(f"{folder}/{alias}") for alias in source.aliases for folder in folders)
         return tuple(sorted({page for page in found if page} - set(routes)))
@@ -77,7 +80,7 @@ class Router:
         aliases = self.aliases(source)
         for name in source.names:
             if pages := [page for page in self._by_name.get(_key(name), ()) if page not in aliases]:
-                return self.narrowed(source, pages)
+                return self.narrowed(source, pages) if len(pages) > 1 else pages
         return []
 
     def _at(self, url: str) -> str | None:
