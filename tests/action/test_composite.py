@@ -19,11 +19,11 @@ jobs:
         uses: OWNER/publish-lease/composite@v1
         with:
           target: slot:docs
-          remote: /shared/site.git
+          remote: /common/site.git
           reason: |-
             It's "quoted", $(not run) and
             on two lines
-      - run: echo '${{ steps.lease.outputs.lease-id }}' >/shared/lease-id; exit 1
+      - run: echo '${{ steps.lease.outputs.lease-id }}' >/common/lease-id; exit 1
       - if: always()
         uses: OWNER/publish-lease/composite@v1
         with:
@@ -42,13 +42,13 @@ def test_it_has_the_inputs_and_outputs_of_the_docker_action():
 
 @pytest.mark.docker
 def test_a_failed_job_releases_a_lease_on_a_path_remote(act):
-    remote = Repository.create(act.shared / "site.git")
+    remote = Repository.create(act.common / "site.git")
 
     act(FAILING_JOB).expect(deploy="failure")
 
     [run] = remote.runs()
     assert run["outcome"] == "failure"
-    assert run["publish_lease"]["lease_id"] == (act.shared / "lease-id").read_text().strip()
+    assert run["publish_lease"]["lease_id"] == (act.common / "lease-id").read_text().strip()
     assert run["publish_lease"]["reason"].split() == [
         *("It's", '"quoted",', "$(not", "run)", "and", "on", "two", "lines")
     ]

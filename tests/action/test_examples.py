@@ -19,14 +19,14 @@ docker = pytest.mark.docker
 # Commits the build on the tip of gh-pages, and pushes without force. If two of these overlapped,
 # the second push would be rejected.
 DEPLOY = """#!/bin/sh -e
-echo "enter $GITHUB_RUN_ID" >>/shared/deploys
+echo "enter $GITHUB_RUN_ID" >>/common/deploys
 git fetch --quiet origin gh-pages
-until [ -e /shared/go ]; do sleep 0.1; done
+until [ -e /common/go ]; do sleep 0.1; done
 git --work-tree=public add --all
 tree=$(git write-tree)
 commit=$(git -c user.name=Deploy -c user.email=deploy@example.com commit-tree -p FETCH_HEAD -m Deploy $tree)
 git push --quiet origin "$commit:refs/heads/gh-pages"
-echo "leave $GITHUB_RUN_ID" >>/shared/deploys
+echo "leave $GITHUB_RUN_ID" >>/common/deploys
 """  # noqa: E501
 
 IN_PLACE_SCRIPTS = {
@@ -69,7 +69,7 @@ def test_every_example_workflow_is_run_here():
 def test_two_runs_at_once_take_turns_and_each_leaves_three_receipts(act, blog, repository):
     repository.push("gh-pages", {"index.html": "Coming soon."})
     add_script(blog, "deploy.sh", DEPLOY)
-    deploys = act.shared / "deploys"
+    deploys = act.common / "deploys"
 
     posts = [blog.add_post("spring-swarm")]
     first = act.start(example("lease-only.yml"))
@@ -77,7 +77,7 @@ def test_two_runs_at_once_take_turns_and_each_leaves_three_receipts(act, blog, r
     posts.append(blog.add_post("summer-honey"))
     second = act.start(example("lease-only.yml"))
     until(lambda: repository.tip(queue_ref()) or second.running.ended, "the second run's ticket")
-    (act.shared / "go").touch()
+    (act.common / "go").touch()
     runs = [run.wait().expect(deploy="success") for run in (first, second)]
 
     assert deploys.read_text().splitlines() == ["enter 1", "leave 1", "enter 2", "leave 2"]
@@ -148,7 +148,7 @@ def test_a_build_with_drafts_is_refused_and_only_the_log_names_the_draft(
 @docker
 def test_the_pages_flow_hands_one_lease_from_the_build_job_to_the_deploy_job(act, blog, repository):
     target = "environment:github-pages"
-    with SiteHost(Folder(act.shared / "pages")) as host:
+    with SiteHost(Folder(act.common / "pages")) as host:
         run = act(example("github-pages.yml", host)).expect(build="success", deploy="success")
         again = act(example("github-pages.yml", host))
 

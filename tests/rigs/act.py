@@ -29,7 +29,7 @@ PATIENCE = 300.0
 OURS = ("OWNER/publish-lease@v1", "OWNER/publish-lease/composite@v1")
 ACTS_CHATTER = re.compile("^ *🐳|^LocalRepositoryCache")
 
-# Each gets the step's inputs as WITH_NAME. /shared is `Act.shared` on the host.
+# Each gets the step's inputs as WITH_NAME. /common is `Act.common` on the host.
 STAND_INS = {
     "actions/checkout": """
         git init --quiet --initial-branch=main
@@ -39,8 +39,8 @@ STAND_INS = {
         git fetch --quiet --depth=1 origin "${WITH_REF:-$GITHUB_SHA}"
         git reset --quiet --hard FETCH_HEAD
     """,
-    "actions/upload-pages-artifact": 'tar -cf /shared/artifact.tar -C "$WITH_PATH" .',
-    "actions/deploy-pages": "tar -xf /shared/artifact.tar -C /shared/pages; chmod -R a+w /shared",
+    "actions/upload-pages-artifact": 'tar -cf /common/artifact.tar -C "$WITH_PATH" .',
+    "actions/deploy-pages": "tar -xf /common/artifact.tar -C /common/pages; chmod -R a+w /common",
     "peaceiris/actions-hugo": None,
 }
 
@@ -116,7 +116,7 @@ class Act:
     runs: list[Run] = field(default_factory=list)
 
     def __enter__(self) -> Self:
-        (self.shared / "pages").mkdir(parents=True)
+        (self.common / "pages").mkdir(parents=True)
         action = self.folder / "action"
         for name in ("composite", "publish_lease", "requirements", "schemas"):
             shutil.copytree(
@@ -134,9 +134,9 @@ class Act:
             run.close()
 
     @property
-    def shared(self) -> Path:
-        """A folder that every job sees as /shared."""
-        return self.folder / "shared"
+    def common(self) -> Path:
+        """A folder that every job sees as /common."""
+        return self.folder / "common"
 
     def start(
         self,
@@ -166,7 +166,7 @@ class Act:
             *("act", event, f"--workflows={home}/workflow.yml", "--json", "--rm"),
             *("--pull=false", "--action-offline-mode", "--no-cache-server", "--network=host"),
             "--container-daemon-socket=-",
-            f"--container-options=--volume={self.shared}:/shared",
+            f"--container-options=--volume={self.common}:/common",
             f"--local-repository={OURS[0]}={self.folder}/action",
             *(f"--platform={os_}-latest={self.job_image}" for os_ in ("ubuntu", "macos")),
             *(f"--env={name}={value}" for name, value in variables.items()),
