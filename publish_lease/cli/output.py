@@ -9,7 +9,8 @@ import click
 from ..front.log import Log
 from ..front.tables import Table, tables
 from ..model.result import Result
-from ..model.text import printable
+from ..model.status import Status
+from ..model.text import printable, spelled_command
 
 
 def show(result: Result, log: Log, *, as_json: bool, aside: bool = False) -> None:
@@ -26,6 +27,9 @@ def show(result: Result, log: Log, *, as_json: bool, aside: bool = False) -> Non
     )
     out = Log(stream)
     out.write(f"{label} {log.safe(result.message)}")
+    if result.result is Status.ACQUIRED:  # by hand, so no post step will follow
+        release = spelled_command("release", target=result.target, lease_id=result.lease_id)
+        out.say(f"  When you are done:  {release}")
     for table in tables(result):
         header, *rows = map(log.safe, _aligned(table))
         out.write("\n".join(["", _styled(header, stream, bold=True), *rows]))

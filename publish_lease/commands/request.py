@@ -51,7 +51,7 @@ class Request(Record):
         if self.lease_id is None:
             raise Refusal(
                 Status.NO_LEASE,
-                f"No lease, no {self.command}. Run acquire first, in an earlier step or through"
-                " `publish-lease run`, or give the lease-id that it answered with.",
+                f"{self.command} needs a lease, and was given none. Give the lease-id that acquire"
+                " answered with, or work under an earlier acquire step or `publish-lease run`.",
             )
         return self.lease_id

@@ -24,15 +24,13 @@ class Child:
         *,
         spare_stdout: bool,
     ) -> None:
-        program = shutil.which(command[0]) if command else None
+        if not command:
+            raise Invalid("run needs a command, as in: publish-lease run --target X -- ./deploy.sh")
+        program = shutil.which(command[0])
         if program is None:
-            problem = (
-                f"{command[0]!r} is not a program that can be run"
-                if command
-                else "run needs a command"
-            )
             raise Invalid(
-                f"{problem}. For example: publish-lease run --target gh-pages -- ./deploy.sh"
+                f"{command[0]!r} is not a program that can be run. Check its path, and that it is"
+                " executable (chmod +x)."
             )
         self._command, self._environ, self._spare_stdout = (
             [program, *command[1:]],

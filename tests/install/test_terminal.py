@@ -60,3 +60,11 @@ def test_colour_is_only_for_a_person_at_a_terminal(shell, command, coloured):
 
     assert "ok" in shown
     assert (ESCAPE in shown) == coloured
+
+
+def test_a_person_who_acquires_is_given_the_command_that_releases(cli, repository):
+    hint = cli("acquire", target="environment:up staging", json=False).stdout.splitlines()[-1]
+    _, command, *arguments = shlex.split(hint.partition("When you are done:")[2])
+
+    cli(command, *arguments).expect("released")
+    assert repository.holder("environment:up staging") is None
