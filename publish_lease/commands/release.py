@@ -128,7 +128,7 @@ def _freeing(snapshot: Snapshot, lock: Lock, outcome: Outcome, nonce: str) -> Wr
             status, trouble = error.status, f"\nNo publication was recorded: {error.message}"
 
     def answer(receipt: RunReceipt, details: Details) -> Result | None:
-        held = duration((receipt.ended_at - receipt.first_holder.acquired_at).total_seconds())
+        held = duration(receipt.held_seconds)
         result = Result(
             result=status,
             message=f"Released {lock.target} after {held}, with outcome {outcome}.{trouble}",

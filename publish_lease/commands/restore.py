@@ -96,7 +96,7 @@ def restore(
             files, claim, Draft(snapshot.repository, snapshot.now), subject
         )
         claim = replace(claim, production_sha=deploy.commit, tree_hash=tree_hash)
-        sites = tuple(dict.fromkeys((*lock.progress.sites, site.folder)))
+        sites = lock.progress.sites_with(site.folder)
         return Write(
             answer=claim,
             subject=f"Claim {claim.publication_id} for {site}, to restore {wanted.publication_id}",

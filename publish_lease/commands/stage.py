@@ -136,7 +136,7 @@ class _Staging:
         lock = lock.note(
             "staged",
             now,
-            sites=tuple(dict.fromkeys((*lock.progress.sites, site.folder))),
+            sites=lock.progress.sites_with(site.folder),
             source_revision=offer.source_revision or lock.progress.source_revision,
             candidates=with_candidates(lock, claim.candidates),
         )

@@ -48,7 +48,7 @@ def _run(run: RunReceipt) -> tuple[str, ...]:
         run.outcome,
         run.publish_lease.owner_run_id,
         duration(run.waited_seconds),
-        duration((run.ended_at - run.first_holder.acquired_at).total_seconds()),
+        duration(run.held_seconds),
         " ".join(run.publications) or "-",
     )
 

@@ -61,6 +61,9 @@ class Progress(Record):
     follow_on: FollowOn | None = None
     guests: tuple[Id, ...] = ()
 
+    def sites_with(self, folder: str) -> tuple[str, ...]:
+        return self.sites if folder in self.sites else (*self.sites, folder)
+
     def passed(self, state: str) -> bool:
         return any(step.state == state for step in self.states)
 

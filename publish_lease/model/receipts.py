@@ -105,6 +105,10 @@ class RunReceipt(Document):
     def first_holder(self) -> Holder:
         return (*self.earlier_holders, self.publish_lease)[0]
 
+    @property
+    def held_seconds(self) -> float:
+        return (self.ended_at - self.first_holder.acquired_at).total_seconds()
+
 
 class Evidence(StrEnum):
     LIVE = "live"
