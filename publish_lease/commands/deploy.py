@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from ..steps.acquiring import Application
 from ..steps.context import Context
+from ..steps.gating.gate import Purpose
 from ..steps.once import answer_if_published
 from ..steps.own_lease import under_lease
-from ..steps.publish.gate import Purpose
-from ..steps.publish.publishing import Publishing, tolerating
+from ..steps.publishing import Publishing, tolerating
 from ..steps.request import DeployRequest, Lease, Work
 from ..steps.result import Result
 

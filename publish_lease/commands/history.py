@@ -9,8 +9,8 @@ from ..model.receipts import Publication, RunReceipt
 from ..model.status import Status, Unreadable
 from ..model.target import Site, Target
 from ..model.text import counted
+from ..steps.builds.drift import describe_moved, load_sites, site_statuses
 from ..steps.context import Context
-from ..steps.publish.production import describe_moved, load_sites, site_statuses
 from ..steps.request import HistoryRequest
 from ..steps.result import HistoryResult
 from ..store import layout

@@ -5,7 +5,7 @@ from ..model.status import Invalid, Status
 from ..model.target import Site
 from ..model.text import moment, printable, short
 from ..steps.context import Context
-from ..steps.publish.finding import find_address, find_claim, find_work
+from ..steps.receipts.lookup import find_address, find_claim, find_work
 from ..steps.request import LookupRequest, Work
 from ..steps.result import Details, LookupResult
 from ..store import layout

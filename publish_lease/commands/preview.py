@@ -6,10 +6,10 @@ from ..model.site.previews import Move, comment_on, decide_preview, preview_opti
 from ..model.status import Invalid, Refusal, Status
 from ..steps.acquiring import Application
 from ..steps.context import Context
+from ..steps.gating.gate import Purpose
 from ..steps.own_lease import under_lease
-from ..steps.publish.gate import Purpose
-from ..steps.publish.publishing import Publishing, tolerating
-from ..steps.publish.removal import Removal
+from ..steps.publishing import Publishing, tolerating
+from ..steps.removal import Removal
 from ..steps.request import Lease, LeaseTerms, PreviewRequest
 from ..steps.result import PublishResult, Result
 

@@ -8,7 +8,7 @@ from ..steps.acquiring import Application
 from ..steps.context import Context
 from ..steps.lease.reset import reset
 from ..steps.own_lease import under_lease
-from ..steps.publish.settle import gather_evidence, leave_pending, settle
+from ..steps.receipts.settle import gather_evidence, leave_pending, settle
 from ..steps.request import Lease, LeaseTerms, ReconcileRequest, require_reason
 from ..steps.result import Result
 

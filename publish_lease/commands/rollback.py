@@ -7,9 +7,9 @@ from ..steps.acquiring import Application
 from ..steps.context import Context
 from ..steps.lease.pausing import switch
 from ..steps.own_lease import under_lease
-from ..steps.publish.restore import choose, restore
 from ..steps.request import Lease, LeaseTerms, RollbackRequest
 from ..steps.result import Result, refused
+from ..steps.rollback import choose, restore
 
 
 def rollback(context: Context, request: RollbackRequest) -> Result:

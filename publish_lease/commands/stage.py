@@ -1,8 +1,8 @@
 """`stage`: gate and claim a build that a step of the user's will deploy."""
 
+from ..steps.claim import Staging
 from ..steps.context import Context
-from ..steps.publish.build_check import BuildCheck
-from ..steps.publish.claim import Staging
+from ..steps.gating.build_check import BuildCheck
 from ..steps.request import StageRequest
 from ..steps.result import Result
 

@@ -4,8 +4,8 @@ from ..model.document import Record
 from ..model.lease.hold import advice_on_hold, describe_hold
 from ..model.status import Advice, Status, Unreadable
 from ..model.text import counted, moment, printable
+from ..steps.builds.drift import describe_moved, load_sites, site_statuses
 from ..steps.context import Context
-from ..steps.publish.production import describe_moved, load_sites, site_statuses
 from ..steps.request import StatusRequest
 from ..steps.result import Details, Pending, StatusResult, TargetStatus
 from ..store.snapshot import Snapshot

@@ -1,9 +1,9 @@
 """`verify`: read the staged build back, and write its publication."""
 
 from ..steps.context import Context
-from ..steps.publish.verification import check_verify_options, verify_claims
 from ..steps.request import VerifyRequest
 from ..steps.result import Result
+from ..steps.verifying import check_verify_options, verify_claims
 
 
 def verify(context: Context, request: VerifyRequest) -> Result:

@@ -23,10 +23,10 @@ from ..store.snapshot import Snapshot
 from ..store.transact import transact
 from ..store.write import Decision, Done, Write
 from .context import Context
+from .gating.ancestry import SourceHistory, named_post
 from .lease.closing import close_lease
 from .lease.ending import ending, give_up
 from .lease.waiting import Waiter
-from .publish.ancestry import SourceHistory, named_post
 from .request import Lease, LeaseTerms, Work
 from .result import LeaseResult, PublishResult
 
@@ -87,7 +87,7 @@ def acquire_lease(context: Context, application: Application) -> LeaseResult | P
 def _settle_first(context: Context, lease: Lease, work: Work | None) -> PublishResult | None:
     """Rules 29 and 34. If a pending claim turns out to have done the work, free the lease again."""
     from .once import answer_if_pushed  # these two are seldom needed, and slow to load
-    from .publish.settle import settle_live_claims
+    from .receipts.settle import settle_live_claims
 
     settle_live_claims(context, lease)
     answer = answer_if_pushed(context.read(lease), work) if work else None

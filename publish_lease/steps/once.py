@@ -8,9 +8,9 @@ from ..model.target import Site
 from ..model.text import moment, printable
 from ..store import layout
 from ..store.snapshot import Snapshot
-from .publish.finding import find_claim, find_work
-from .publish.report import not_live
-from .publish.site_tree import SiteTree
+from .builds.site_tree import SiteTree
+from .receipts.lookup import find_claim, find_work
+from .receipts.messages import not_live
 from .request import Work
 from .result import Details, PublishResult
 

@@ -14,9 +14,9 @@ from ..store import layout
 from ..store.snapshot import Snapshot
 from ..store.write import Decision, Done, Files, Write
 from .context import Context
+from .gating.ancestry import named_post
 from .lease.ending import abandoning, ending
-from .publish.ancestry import named_post
-from .publish.publication import new_candidates, next_publication_id, publication_of, publishing
+from .receipts.publication import new_candidates, next_publication_id, publication_of, publishing
 from .request import Lease, VerifyOptions
 from .result import LeaseResult, PublishResult, Result, refused
 
@@ -29,7 +29,7 @@ def release_lease(
     if isinstance(answer := release.attempt(outcome, may_verify=True), Result):
         return answer
 
-    from .publish.verification import verify_claims  # seldom needed, and slow to load
+    from .verifying import verify_claims  # seldom needed, and slow to load
 
     try:
         verified: Result = verify_claims(context, lease, VerifyOptions())

@@ -4,9 +4,11 @@ from collections import Counter
 
 import pytest
 
-from publish_lease.steps.publish import build_check, new_claim, site_commit
-from publish_lease.steps.publish.ancestry import SourceHistory
-from publish_lease.steps.publish.site_tree import SiteTree
+from publish_lease.steps import new_claim
+from publish_lease.steps.builds import site_commit
+from publish_lease.steps.builds.site_tree import SiteTree
+from publish_lease.steps.gating import build_check
+from publish_lease.steps.gating.ancestry import SourceHistory
 from tests.sequences.machine import play
 
 RESULTS = {

@@ -11,7 +11,7 @@ from publish_lease.model.observations import Verdict
 from publish_lease.model.site.previews import decide_preview
 from publish_lease.steps import acquiring, once, releasing
 from publish_lease.steps.lease import ending
-from publish_lease.steps.publish import settle
+from publish_lease.steps.receipts import settle
 from publish_lease.store import transact
 from publish_lease.store.write import Write
 from tests.simulation.__main__ import play

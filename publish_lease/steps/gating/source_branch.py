@@ -2,9 +2,9 @@
 
 from collections.abc import Container
 
+from ..builds.site_tree import SiteTree
 from ..context import Context
 from .ancestry import SourceHistory
-from .site_tree import SiteTree
 
 
 def holds_source(context: Context, tree: SiteTree, built: Container[str] = ()) -> bool:

@@ -2,28 +2,28 @@
 
 from msgspec.structs import replace
 
-from ...model.document import Record, encode
-from ...model.lease.lock import HeldLock
-from ...model.receipts import Evidence
-from ...model.site.manifest import Claim, Manifest
-from ...model.site.sameness import decide_claim
-from ...model.status import Refusal, Status
-from ...model.text import short
-from ...store import layout
-from ...store.snapshot import Snapshot
-from ...store.write import Decision, Deploy, Done, Write
-from ..context import Context
-from ..lease.keeping_alive import Keeper
-from ..request import Lease
-from ..result import PublishResult
-from .build_check import BuildCheck
-from .fenced_push import FencedPush
+from ..model.document import Record, encode
+from ..model.lease.lock import HeldLock
+from ..model.receipts import Evidence
+from ..model.site.manifest import Claim, Manifest
+from ..model.site.sameness import decide_claim
+from ..model.status import Refusal, Status
+from ..model.text import short
+from ..store import layout
+from ..store.snapshot import Snapshot
+from ..store.write import Decision, Deploy, Done, Write
+from .builds.site_tree import SiteTree
+from .context import Context
+from .gating.build_check import BuildCheck
+from .hosts.branch import FencedPush
+from .lease.keeping_alive import Keeper
+from .live.readback import Expected, Readback
 from .new_claim import new_claim
-from .publication import new_candidates, next_publication_id
-from .readback import Expected, Readback
-from .report import already_published, listed, staged, with_changes
-from .settle import settle_live_claims, settling
-from .site_tree import SiteTree
+from .receipts.messages import already_published, listed, staged, with_changes
+from .receipts.publication import new_candidates, next_publication_id
+from .receipts.settle import settle_live_claims, settling
+from .request import Lease
+from .result import PublishResult
 
 
 class _Claimed(Record):

@@ -10,17 +10,17 @@ from ...model.target import Site
 from ...store import layout
 from ...store.snapshot import Snapshot
 from ...store.write import Decision, Done, Write
+from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..lease.closing import closed
 from ..lease.ending import ending
 from ..lease.keeping_alive import Keeper
+from ..live.readback import Expected, Readback
 from ..request import Lease
 from ..result import PublishResult
-from .finding import unpublished_keys
+from .lookup import unpublished_keys
+from .messages import not_live, published
 from .publication import publication_of, publishing
-from .readback import Expected, Readback
-from .report import not_live, published
-from .site_tree import SiteTree
 
 ROUTES_IN_A_RECEIPT = 1000
 PAGES_IN_A_RECEIPT = 100

@@ -15,12 +15,12 @@ from ...model.status import Invalid
 from ...model.target import Site
 from ...model.text import indented, moment, printable
 from ...store.snapshot import Snapshot
+from ..builds.site_commit import beside_revision
+from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..request import BuildOptions, PushOptions
 from .ancestry import SourceHistory
 from .gate import Gate, GateResult, Purpose
-from .site_commit import beside_revision
-from .site_tree import SiteTree
 
 
 class Cleared(Record):

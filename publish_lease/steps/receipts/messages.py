@@ -10,9 +10,9 @@ from ...model.target import Site
 from ...model.text import counted, indented
 from ...store import layout
 from ...store.snapshot import Snapshot
+from ..builds.site_tree import SiteTree
+from ..gating.build_check import BuildCheck, Cleared
 from ..result import Details, PublishResult
-from .build_check import BuildCheck, Cleared
-from .site_tree import SiteTree
 
 
 def already_published(site: Site, manifest: Manifest) -> PublishResult:

@@ -2,28 +2,28 @@
 
 from msgspec.structs import replace
 
-from ...model.document import Record
-from ...model.lease.lock import HeldLock
-from ...model.receipts import Changed, Publication
-from ...model.site.going_back import WayBack, last_good, own_files
-from ...model.site.manifest import Claim, Manifest
-from ...model.status import Advice, Invalid, Refusal, Status
-from ...model.target import Site
-from ...model.text import counted, indented, short
-from ...store import layout
-from ...store.documents import read_blob
-from ...store.snapshot import Snapshot
-from ...store.write import Write
-from ..context import Context
-from ..lease.pausing import switch
-from ..request import Lease
-from ..result import PublishResult
-from .fenced_push import require_unmoved
-from .publication import next_publication_id
-from .settle import gather_evidence, leave_pending, settle
-from .site_commit import SiteCommit
-from .site_tree import SiteTree
-from .source_branch import holds_source
+from ..model.document import Record
+from ..model.lease.lock import HeldLock
+from ..model.receipts import Changed, Publication
+from ..model.site.going_back import WayBack, last_good, own_files
+from ..model.site.manifest import Claim, Manifest
+from ..model.status import Advice, Invalid, Refusal, Status
+from ..model.target import Site
+from ..model.text import counted, indented, short
+from ..store import layout
+from ..store.documents import read_blob
+from ..store.snapshot import Snapshot
+from ..store.write import Write
+from .builds.site_commit import SiteCommit
+from .builds.site_tree import SiteTree
+from .context import Context
+from .gating.source_branch import holds_source
+from .hosts.branch import require_unmoved
+from .lease.pausing import switch
+from .receipts.publication import next_publication_id
+from .receipts.settle import gather_evidence, leave_pending, settle
+from .request import Lease
+from .result import PublishResult
 
 OLDER = "with allow-older: true"
 

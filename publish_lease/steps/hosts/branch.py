@@ -9,12 +9,12 @@ from ...model.target import BRANCH_REFS
 from ...model.text import printable, short
 from ...store.snapshot import Snapshot
 from ...store.write import Deploy
+from ..builds.site_commit import SiteCommit, refuse_file_in_the_way
+from ..builds.site_tree import SiteTree
 from ..context import Context
+from ..gating.build_check import BuildCheck, Cleared
+from ..gating.source_branch import holds_source
 from ..request import PushOptions, VerifyOptions
-from .build_check import BuildCheck, Cleared
-from .site_commit import SiteCommit, refuse_file_in_the_way
-from .site_tree import SiteTree
-from .source_branch import holds_source
 
 NOJEKYLL = ".nojekyll"
 

@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from ...model.lease.lock import HeldLock
-from ...model.receipts import Changed, merged
-from ...model.site.manifest import Claim, PublicPost
-from ...model.site.samples import choose_samples
-from .build_check import BuildCheck, Cleared
-from .fenced_push import FencedPush
-from .site_tree import SiteTree
+from ..model.lease.lock import HeldLock
+from ..model.receipts import Changed, merged
+from ..model.site.manifest import Claim, PublicPost
+from ..model.site.samples import choose_samples
+from .builds.site_tree import SiteTree
+from .gating.build_check import BuildCheck, Cleared
+from .hosts.branch import FencedPush
 
 
 def new_claim(

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Collection
 
-from ...model.status import Invalid, Refusal, Status
-from ..context import Context
-from ..request import Lease, PublishRequest
-from ..result import Details, PublishResult, Result, refused
-from .build_check import BuildCheck
+from ..model.status import Invalid, Refusal, Status
 from .claim import Staging
-from .fenced_push import FencedPush
-from .gate import Purpose
-from .report import with_changes
-from .verification import NO_SITE_TO_READ, check_verify_options, verify_claims
+from .context import Context
+from .gating.build_check import BuildCheck
+from .gating.gate import Purpose
+from .hosts.branch import FencedPush
+from .receipts.messages import with_changes
+from .request import Lease, PublishRequest
+from .result import Details, PublishResult, Result, refused
+from .verifying import NO_SITE_TO_READ, check_verify_options, verify_claims
 
 
 class Publishing:

@@ -1,25 +1,25 @@
 """Taking a site off its branch, and ending it (rule 35)."""
 
-from ...git.objects import BLOB, FOLDER, object_id
-from ...model.document import Record
-from ...model.lease.lock import HeldLock
-from ...model.receipts import Changed, Evidence, Publication
-from ...model.site.manifest import DEFAULT_MARKER_PATH
-from ...model.site.patterns import escaped
-from ...model.status import YOUR_WORDS, Advice, Invalid, Status
-from ...model.target import Site
-from ...model.text import counted, indented, printable, short
-from ...store import layout
-from ...store.snapshot import Snapshot
-from ...store.write import Decision, Done, Write
-from ..context import Context
-from ..request import Lease
-from ..result import Details, PublishResult
-from .fenced_push import require_unmoved
-from .publication import next_publication_id
-from .site_commit import SiteCommit
-from .site_tree import SiteTree
-from .source_branch import holds_source
+from ..git.objects import BLOB, FOLDER, object_id
+from ..model.document import Record
+from ..model.lease.lock import HeldLock
+from ..model.receipts import Changed, Evidence, Publication
+from ..model.site.manifest import DEFAULT_MARKER_PATH
+from ..model.site.patterns import escaped
+from ..model.status import YOUR_WORDS, Advice, Invalid, Status
+from ..model.target import Site
+from ..model.text import counted, indented, printable, short
+from ..store import layout
+from ..store.snapshot import Snapshot
+from ..store.write import Decision, Done, Write
+from .builds.site_commit import SiteCommit
+from .builds.site_tree import SiteTree
+from .context import Context
+from .gating.source_branch import holds_source
+from .hosts.branch import require_unmoved
+from .receipts.publication import next_publication_id
+from .request import Lease
+from .result import Details, PublishResult
 
 
 class Removal(Record):

@@ -2,18 +2,18 @@
 
 from msgspec.structs import replace
 
-from ...model.receipts import Check, Evidence
-from ...model.site.manifest import Claim
-from ...model.status import Invalid, Status
-from ...model.target import Site, Target
-from ...store.snapshot import Snapshot
-from ..context import Context
-from ..request import Lease, VerifyOptions
-from ..result import Details, PublishResult
-from .follow_on import await_follow_on
-from .report import listed, published
-from .restore import roll_back_after_failure
-from .settle import gather_evidence, leave_pending, settle
+from ..model.receipts import Check, Evidence
+from ..model.site.manifest import Claim
+from ..model.status import Invalid, Status
+from ..model.target import Site, Target
+from ..store.snapshot import Snapshot
+from .context import Context
+from .live.follow_on import await_follow_on
+from .receipts.messages import listed, published
+from .receipts.settle import gather_evidence, leave_pending, settle
+from .request import Lease, VerifyOptions
+from .result import Details, PublishResult
+from .rollback import roll_back_after_failure
 
 NO_SITE_TO_READ = "expect-text is looked for on the live site, so it needs site-url."
 

@@ -19,10 +19,10 @@ from ...model.site.page import LARGEST_PAGE, Html
 from ...model.site.patterns import Globs, at_any_depth, with_contents
 from ...model.site.sameness import fingerprint
 from ...model.status import Corrupt, Invalid
+from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..request import BuildOptions
 from ..workspace import Build
-from .site_tree import SiteTree
 from .source_branch import holds_source
 
 LARGEST_OLD_FILE = 5 * LARGEST_PAGE

@@ -1,0 +1,1 @@
+"""Deciding whether a build may go out: the gate, and the order of revisions."""

@@ -1,0 +1,1 @@
+"""Getting a claimed build live, and reading the site back to see that it is."""

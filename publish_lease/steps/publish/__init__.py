@@ -1,1 +1,0 @@
-"""Taking a build from the gate to its receipt, and back again."""
