@@ -3,13 +3,13 @@
 import json
 import re
 
-from ..front.advice import Place
+from ..front.advice import AdviceScope
 from ..model.status import Advice
 
 _PLAIN = re.compile(r"(?!(?:true|false|null|yes|no|on|off|y|n)$)[a-z][\w./-]*", re.ASCII | re.I)
 
 
-def step_to_add(advice: Advice, place: Place, uses: str) -> str:
+def step_to_add(advice: Advice, place: AdviceScope, uses: str) -> str:
     inputs = {"command": advice.command, **place.options(advice)}
     lines = [f"- uses: {uses}", "  with:"]
     lines += [f"    {name}: {_scalar(value)}" for name, value in inputs.items()]

@@ -13,7 +13,7 @@ def run_stage(stage: str) -> int:
             print("This step holds no lease, so there is nothing to release.")
             return 0
 
-    from .step import Step
+    from .step import ActionStep
 
-    step = Step(runner)
+    step = ActionStep(runner)
     return step.post() if stage == "post" else step.main(has_post=stage != "step")

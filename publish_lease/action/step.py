@@ -67,7 +67,7 @@ class _JobLog(Log):
         return annotation("warning", "publish-lease", text)
 
 
-class Step:
+class ActionStep:
     def __init__(self, runner: Runner) -> None:
         self._runner, self._log = runner, _JobLog(runner.uses)
         self._inputs = runner.inputs()

@@ -6,7 +6,7 @@ So only a step with news gets a heading, and all but the news is folded.
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from ..front.advice import Place, command_line
+from ..front.advice import AdviceScope, command_line
 from ..front.rows import Table, tables
 from ..model.document import Record
 from ..model.status import Advice, Status
@@ -31,7 +31,7 @@ RECEIPT_KINDS = {
 class Summary(Record):
     result: Result
     headline: Headline
-    place: Place
+    place: AdviceScope
     uses: str  # the action, as the workflow names it
     receipts_url: str | None  # what the link to a file on the state branch starts with
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ..model.site.previews import Move, comment_on, decide_preview, preview_options
+from ..model.site.previews import PreviewAction, comment_on, decide_preview, preview_options
 from ..model.status import Invalid, Refusal, Status
 from ..steps.acquiring import Application
 from ..steps.context import Context
@@ -35,7 +35,7 @@ def preview(context: Context, request: PreviewRequest) -> Result:
     )
 
     def follow(lease: Lease) -> Result:
-        if decide_preview(event, github.look_up()) is Move.REMOVE or publishing is None:
+        if decide_preview(event, github.look_up()) is PreviewAction.REMOVE or publishing is None:
             result = removal.run(context, lease)
         else:
             # The lease outlasts the comment, so that an older run's cannot come after a newer's.

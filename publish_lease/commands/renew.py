@@ -6,7 +6,7 @@ from ..model.lease.lock import HeldLock
 from ..model.status import Status
 from ..model.text import moment
 from ..steps.context import Context
-from ..steps.lease.keeping_alive import renewing
+from ..steps.lease.keeping_alive import plan_renewal
 from ..steps.request import RenewRequest
 from ..steps.result import LeaseResult
 from ..store.snapshot import Snapshot
@@ -17,7 +17,7 @@ def renew(context: Context, request: RenewRequest) -> LeaseResult:
     lease = request.require_lease("renew")
 
     def plan(snapshot: Snapshot, lock: HeldLock) -> Write[LeaseResult]:
-        write = renewing(snapshot, lock, request.ttl)
+        write = plan_renewal(snapshot, lock, request.ttl)
         until = moment(write.answer.holder.expires_at)
         message = f"Renewed the lease on {lease.target} until {until}."
         result = LeaseResult.of(Status.RENEWED, message, write.answer, lease.id)

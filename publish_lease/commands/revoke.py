@@ -3,7 +3,7 @@
 from ..model.receipts import Outcome, Revocation
 from ..model.status import Advice, Invalid, Status
 from ..steps.context import Context
-from ..steps.lease.ending import Closed, ending
+from ..steps.lease.ending import Closed, plan_lease_end
 from ..steps.request import RevokeRequest, require_reason
 from ..steps.result import Result
 from ..store.snapshot import Snapshot
@@ -22,7 +22,7 @@ def revoke(context: Context, request: RevokeRequest) -> Result:
         lock = snapshot.lock.held_by(lease_id)
         if lock is None:
             raise snapshot.lock.not_ours(lease_id)
-        return ending(snapshot, lock, Outcome.REVOKED, revocation)
+        return plan_lease_end(snapshot, lock, Outcome.REVOKED, revocation)
 
     closed = context.transact(target, plan)
     return Result(

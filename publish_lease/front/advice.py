@@ -6,7 +6,7 @@ from ..model.document import Record
 from ..model.status import YOUR_WORDS, Advice
 
 
-class Place(Record):
+class AdviceScope(Record):
     """What the command at hand is about, which its advice is about too."""
 
     target: str = "TARGET"
@@ -19,7 +19,7 @@ class Place(Record):
         return {name: value for name, value in options.items() if value}
 
 
-def command_line(advice: Advice, place: Place) -> str:
+def command_line(advice: Advice, place: AdviceScope) -> str:
     words = ["publish-lease", advice.command]
     for name, value in place.options(advice).items():
         words.append(f"--{name}")

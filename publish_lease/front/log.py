@@ -7,7 +7,7 @@ from typing import TextIO
 
 from ..model.status import Advice
 from ..model.text import printable
-from .advice import Place, command_line
+from .advice import AdviceScope, command_line
 
 SHORTEST_SECRET = 6  # to hide anything shorter would only garble the text
 
@@ -16,7 +16,7 @@ class Log:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._secrets: list[str] = []
-        self.place = Place()
+        self.place = AdviceScope()
         self.warnings: list[str] = []
 
     def hide(self, secret: str | None) -> None:

@@ -16,14 +16,14 @@ from ..model.status import Refusal, Status
 from ..network import Connections
 from ..outside.machine import machine_id
 from ..outside.runs import Runs
-from ..outside.shelf import Shelf
+from ..outside.step_cache import StepCache
 from ..outside.workspace import Workspace
 from ..steps.context import Context
 from ..steps.request import RunRequest
 from ..steps.result import Result, refused
 from ..store.layout import DEFAULT_STATE_BRANCH
 from ..store.snapshot import Store
-from .advice import Place
+from .advice import AdviceScope
 from .dispatch import execute
 from .environment import Environment
 from .held import with_lease
@@ -42,7 +42,7 @@ class Session:
         self.remote = environment.locate(invocation.remote, self._workspace)
         log.hide(self.remote.password)
         is_default = invocation.remote is None or environment.is_own(self.remote)
-        log.place = Place(
+        log.place = AdviceScope(
             target=str(self.request.target or "TARGET"),
             remote=None if is_default else self.remote.url,
             state_branch=None if self.state_branch == DEFAULT_STATE_BRANCH else self.state_branch,
@@ -113,7 +113,7 @@ class Session:
                 repository,
                 self.state_branch,
                 read_only=self.request.only_reads,
-                shelf=Shelf(environment.variables),
+                step_cache=StepCache(environment.variables),
             ),
             owner=Owner(
                 job=environment.job,

@@ -8,7 +8,7 @@ from .remote import Extent
 from .repository import Repository
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     path: str
     old: str | None
     new: str | None
@@ -25,19 +25,19 @@ def lineage(repository: Repository, tip: str | None, extent: Extent) -> list[str
     return commits[::-1]
 
 
-def changes(repository: Repository, old: str | None, new: str | None) -> Iterator[Change]:
+def changes(repository: Repository, old: str | None, new: str | None) -> Iterator[FileChange]:
     """The files that differ between two commits."""
     return _changes(repository, repository.entry(old, ""), repository.entry(new, ""), "")
 
 
 def _changes(
     repository: Repository, old: Entry | None, new: Entry | None, path: str
-) -> Iterator[Change]:
+) -> Iterator[FileChange]:
     old_file, new_file = (
         e[1] if e and e[0] not in (FOLDER, SUBMODULE) else None for e in (old, new)
     )
     if old_file != new_file:
-        yield Change(path, old_file, new_file)
+        yield FileChange(path, old_file, new_file)
     before, after = (repository.tree(e[1]) if e and e[0] == FOLDER else {} for e in (old, new))
     for name in sorted({name for name, _ in before.items() ^ after.items()}):
         yield from _changes(

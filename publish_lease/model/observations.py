@@ -6,7 +6,7 @@ from typing import Literal
 from .document import Record
 
 
-class Verdict(Record):
+class Liveness(Record):
     """The answer to "is this owner gone?". Without `proven_by`, `detail` says why not."""
 
     detail: str

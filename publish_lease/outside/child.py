@@ -13,7 +13,7 @@ import psutil
 
 from ..model.owner import Process
 from ..model.status import Invalid
-from . import offspring
+from . import processes
 
 SECONDS_TO_FINISH = 2.0  # for what only tidies up after the command, such as a `tee`
 SECONDS_TO_STOP = 1.5
@@ -65,11 +65,11 @@ class Child:
             if group and os.tcgetpgrp(0) == os.getpgrp():  # so that it can ask for a passphrase
                 self._has_terminal = True
                 os.tcsetpgrp(0, group)
-        adopts = offspring.adopt_orphans()
+        adopts = processes.adopt_orphans()
         try:
             self._process = process = subprocess.Popen(
                 self._command,
-                env={**self._environ(lease_id), offspring.mark(self._run): "1"},
+                env={**self._environ(lease_id), processes.mark(self._run): "1"},
                 stdout=sys.stderr if self._spare_stdout else None,
                 process_group=group,
             )
@@ -100,16 +100,16 @@ class Child:
         return status if status >= 0 else 128 - status
 
     def stragglers(self) -> list[str]:
-        return [offspring.name(p) for p in offspring.outlast(self._living, SECONDS_TO_FINISH)]
+        return [processes.name(p) for p in processes.wait_for_exit(self._living, SECONDS_TO_FINISH)]
 
     def stop(self) -> list[str]:
         # Also with no `_process`: a signal can cut `start` short when the command already runs.
-        left = offspring.end(self._living, SECONDS_TO_STOP)
+        left = processes.end(self._living, SECONDS_TO_STOP)
         self._take_terminal_back()
-        return [offspring.name(process) for process in left]
+        return [processes.name(process) for process in left]
 
     def _living(self) -> list[psutil.Process]:
-        return offspring.living(self._run, self._not_its_own)
+        return processes.living(self._run, self._not_its_own)
 
     def _take_terminal_back(self) -> None:
         if self._has_terminal:

@@ -6,7 +6,7 @@ import socket
 import sys
 from contextlib import suppress
 
-from ..model.observations import Verdict
+from ..model.observations import Liveness
 from ..model.owner import Process
 from ..model.text import printable
 
@@ -21,21 +21,21 @@ def machine_id() -> str:
     return hashlib.sha256(b"\0".join([b"publish-lease", *parts])).hexdigest()[:24]
 
 
-def is_gone(machine: str | None, process: Process) -> Verdict:
+def is_gone(machine: str | None, process: Process) -> Liveness:
     """A process id that has been used again counts as alive: that errs on the safe side."""
     if machine != machine_id() or sys.platform == "win32":
-        return Verdict(detail="it ran on another machine, where its process cannot be seen")
+        return Liveness(detail="it ran on another machine, where its process cannot be seen")
     if _is_running(process.pid):
-        return Verdict(detail=f"its process {process.pid} is still running")
+        return Liveness(detail=f"its process {process.pid} is still running")
     if _is_group_running(process.group):
-        return Verdict(detail=f"its command's process group {process.group} is still running")
-    from . import offspring  # slow to load
+        return Liveness(detail=f"its command's process group {process.group} is still running")
+    from . import processes  # slow to load
 
-    if left := offspring.living(process):
-        return Verdict(
-            detail=f"its command's {printable(offspring.name(left[0]))} is still running"
+    if left := processes.living(process):
+        return Liveness(
+            detail=f"its command's {printable(processes.name(left[0]))} is still running"
         )
-    return Verdict(
+    return Liveness(
         detail=f"process {process.pid} and group {process.group} are gone", proven_by="process"
     )
 

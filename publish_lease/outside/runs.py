@@ -5,7 +5,7 @@ from typing import Any
 
 from ..model.document import Record
 from ..model.location import is_repository, same_origin
-from ..model.observations import Verdict, Workflow, WorkflowRun
+from ..model.observations import Liveness, Workflow, WorkflowRun
 from ..model.owner import Job, Owner
 from ..model.text import printable
 from . import api, machine
@@ -34,15 +34,15 @@ class Runs:
     def can_list(self) -> bool:
         return self._repository is not None
 
-    def is_gone(self, owner: Owner, *, handed_over: bool, timeout: float) -> Verdict:
-        verdict = Verdict(detail="nothing can prove that its owner has finished")
+    def is_gone(self, owner: Owner, *, handed_over: bool, timeout: float) -> Liveness:
+        verdict = Liveness(detail="nothing can prove that its owner has finished")
         if owner.process and not handed_over:
             verdict = machine.is_gone(owner.machine, owner.process)
         if owner.job and not verdict.proven_by:
             try:
                 verdict = self._has_completed(owner.job, handed_over, timeout)
             except ApiError as error:  # an error, a 404 or silence proves nothing
-                verdict = Verdict(
+                verdict = Liveness(
                     detail=f"GitHub could not say whether the run has ended ({error})"
                 )
         return verdict
@@ -69,7 +69,7 @@ class Runs:
         except (KeyError, TypeError, ValueError):
             return "the answer was not a list of runs"
 
-    def _has_completed(self, job: Job, handed_over: bool, timeout: float) -> Verdict:
+    def _has_completed(self, job: Job, handed_over: bool, timeout: float) -> Liveness:
         if not (same_origin(job.server, self._github.server) and is_repository(job.repository)):
             raise ApiError(
                 f"it ran on {printable(job.server)}, and GITHUB_SERVER_URL names another"
@@ -88,13 +88,13 @@ class Runs:
                 job.attempt,
             ):
                 is_completed = answer.get("status") == "completed"
-                return Verdict(
+                return Liveness(
                     detail=_says(f"job {job.job_id}", answer),
                     proven_by="job" if is_completed else None,
                 )
         answer = self._get(job.repository, f"runs/{job.run_id}/attempts/{job.attempt}", timeout)
         is_completed = answer.get("status") == "completed" and answer.get("id") == job.run_id
-        return Verdict(
+        return Liveness(
             detail=_says(f"attempt {job.attempt} of run {job.run_id}", answer),
             proven_by="run-attempt" if is_completed else None,
         )

@@ -25,7 +25,7 @@ from ..store.write import Decision, Done, Write
 from .context import Context
 from .gating.ancestry import SourceHistory, named_post
 from .lease.closing import close_lease
-from .lease.ending import ending, give_up
+from .lease.ending import give_up, plan_lease_end
 from .lease.waiting import Waiter
 from .request import Lease, LeaseTerms, Work
 from .result import LeaseResult, PublishResult
@@ -171,13 +171,15 @@ class _Attempt:
                 lock = lock.take_up(self._holder(snapshot), snapshot.tip)
                 return _holding(_Granted(lock=lock), "Take up")
             case admission.Cancel(lock=lock, refusal=refusal):
-                return ending(snapshot, lock, Outcome.CANCELLED).answering(refusal)
+                return plan_lease_end(snapshot, lock, Outcome.CANCELLED).answering(refusal)
             case admission.Enter(lock=lock):
                 lock = lock.admit_guest(self.lease.id, snapshot.tip, now)
                 subject = f"Admit a follow-on run to {target}"
                 return Write(answer=_Granted(lock=lock), subject=subject, lock=lock)
             case admission.Recover(lock=lock):
-                return ending(snapshot, lock, Outcome.RECOVERED, waiter.proof).answering(Wait())
+                return plan_lease_end(snapshot, lock, Outcome.RECOVERED, waiter.proof).answering(
+                    Wait()
+                )
             case admission.Join():
                 leaves_at = now + timedelta(seconds=int(waiter.remaining) + TICKET_GRACE)
                 run_id = self.context.owner.run_id

@@ -21,7 +21,7 @@ from .live.readback import Expected, Readback
 from .new_claim import new_claim
 from .receipts.messages import already_published, listed, staged, with_changes
 from .receipts.publication import new_candidates, next_publication_id
-from .receipts.settle import settle_live_claims, settling
+from .receipts.settle import plan_settlement, settle_live_claims
 from .request import Lease
 from .result import PublishResult
 
@@ -188,7 +188,9 @@ class Staging:
         if deploy is None or has_more_to_see or not self._frees:
             return write
         # Rule 27: this push is all the evidence there will be, so it brings its own receipts.
-        done = settling(snapshot.with_tip(deploy.commit), lock, claim, Evidence.PUSHED, frees=True)
+        done = plan_settlement(
+            snapshot.with_tip(deploy.commit), lock, claim, Evidence.PUSHED, frees=True
+        )
         return replace(
             done.answering(_Claimed(result=result, settled=done.answer)),
             files={**(write.files or {}), **(done.files or {})},

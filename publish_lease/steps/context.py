@@ -7,7 +7,7 @@ from ..clock import Clock
 from ..git.repository import Repository
 from ..model.document import Record
 from ..model.lease.lock import HeldLock
-from ..model.observations import PullRequest, Response, Trigger, Verdict, WorkflowRun
+from ..model.observations import Liveness, PullRequest, Response, Trigger, WorkflowRun
 from ..model.owner import Owner
 from ..model.receipts import Outcome
 from ..model.status import Advice
@@ -27,7 +27,7 @@ class Runs(Protocol):
     @property
     def can_list(self) -> bool: ...
 
-    def is_gone(self, owner: Owner, *, handed_over: bool, timeout: float) -> Verdict: ...
+    def is_gone(self, owner: Owner, *, handed_over: bool, timeout: float) -> Liveness: ...
 
     def on_commit(self, commit: str, timeout: float) -> Sequence[WorkflowRun] | str:
         """The workflow runs that a commit started, or why they cannot be listed."""

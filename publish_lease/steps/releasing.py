@@ -12,11 +12,11 @@ from ..model.target import Site
 from ..model.text import duration
 from ..store import layout
 from ..store.snapshot import Snapshot
-from ..store.write import Decision, Done, Files, Write
+from ..store.write import Decision, Done, StateFiles, Write
 from .context import Context
 from .gating.ancestry import named_post
-from .lease.ending import abandoning, ending
-from .receipts.publication import new_candidates, next_publication_id, publication_of, publishing
+from .lease.ending import plan_abandonment, plan_lease_end
+from .receipts.publication import new_candidates, next_publication_id, publication_of, receipt_files
 from .request import Lease, VerifyOptions
 from .result import LeaseResult, PublishResult, Result, refused
 
@@ -97,7 +97,7 @@ class _Release:
             lock = lock.hand_over(snapshot.now)
             return Write(answer=_handed_over(lock), subject=f"Hand over {lock.target}", lock=lock)
 
-        files: Files = {}
+        files: StateFiles = {}
         publication = None
         status = Status.RELEASED
         if departure is Departure.REPORT:
@@ -105,7 +105,7 @@ class _Release:
                 lock, publication, files = _reported(snapshot, lock, self._nonce)
             except Unreadable as error:  # the lease still ends, and the file stays as it is
                 status, trouble = error.status, error
-        write = ending(snapshot, lock, outcome, files=files)
+        write = plan_lease_end(snapshot, lock, outcome, files=files)
         receipt = write.answer.receipt
         result = PublishResult(
             result=status,
@@ -149,7 +149,7 @@ def _not_holding(snapshot: Snapshot, lease_id: str) -> Decision[Result]:
         )
     if ended is None:
         message = f"Lease {lease_id} does not hold {lock.target}, and now never will."
-        return abandoning(snapshot, lease_id).answering(released(message).answer)
+        return plan_abandonment(snapshot, lease_id).answering(released(message).answer)
     if ended.how is Ending.TAKEN_UP:
         message = f"Lease {lease_id} on {lock.target} was handed over and has been taken up."
         return Done(answer=Result(result=Status.HANDED_OVER, message=message, lease_id=lease_id))
@@ -166,7 +166,7 @@ def _handed_over(lock: HeldLock) -> Result:
 
 def _reported(
     snapshot: Snapshot, lock: HeldLock, nonce: str
-) -> tuple[HeldLock, Publication, Files]:
+) -> tuple[HeldLock, Publication, StateFiles]:
     """Rule 28: the receipts of a deploy that was made under the lease, and that we did not see."""
     candidate = reported_candidate(lock)
     before = snapshot.state.manifest(
@@ -181,5 +181,7 @@ def _reported(
         idempotency_keys=tuple(filter(None, [lock.holder.idempotency_key])),
         adopted_sha=None if before else lock.holder.base_revision,
     )
-    lock, files = publishing(snapshot.target, lock, publication, manifest, lock.holder.source_post)
+    lock, files = receipt_files(
+        snapshot.target, lock, publication, manifest, lock.holder.source_post
+    )
     return lock, publication, {**new_candidates(snapshot.state, [candidate]), **files}

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from ..model.document import Record
 from ..model.lease.lock import HeldLock
 from ..model.receipts import Changed, Publication
-from ..model.site.going_back import WayBack, last_good, own_files
+from ..model.site.going_back import RollbackPoint, last_good, own_files
 from ..model.site.manifest import Claim, Manifest
 from ..model.status import Advice, Invalid, Refusal, Status
 from ..model.target import Site
@@ -45,7 +45,7 @@ def choose(context: Context, snapshot: Snapshot, site: Site, to: str | None) -> 
     """What to restore. It is `invalid` where restoring a tree is not the way back."""
     state, target = snapshot.state, site.target
     latest = state.claim(site) or state.manifest(site)
-    way = WayBack(publication_id=to) if to else _last_good(snapshot, site)
+    way = RollbackPoint(publication_id=to) if to else _last_good(snapshot, site)
     wanted = state.publication(target, way.publication_id) if way.publication_id else None
     if wanted and wanted.destination_dir == site.folder and not wanted.removes:
         where = f"The manifest of {wanted.publication_id}"
@@ -83,7 +83,7 @@ def choose(context: Context, snapshot: Snapshot, site: Site, to: str | None) -> 
     return Earlier(commit=commit, manifest=then, publication=wanted)
 
 
-def _last_good(snapshot: Snapshot, site: Site) -> WayBack:
+def _last_good(snapshot: Snapshot, site: Site) -> RollbackPoint:
     manifest, claim = snapshot.state.manifest(site), snapshot.state.claim(site)
     if manifest is None:
         return last_good(None, claim, has_changed=False)

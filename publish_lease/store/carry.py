@@ -20,7 +20,7 @@ MOST_BYTES = 24_000_000
 _Objects = list[tuple[Literal[1, 2, 3], bytes]]  # each one's kind, and its bytes
 
 
-class Shelf(Protocol):
+class StepCache(Protocol):
     """A place that may lose or damage what is put there, and never raises."""
 
     def read(self, name: str) -> bytes: ...
@@ -28,7 +28,9 @@ class Shelf(Protocol):
     def write(self, name: str, data: bytes) -> None: ...
 
 
-def put_away(shelf: Shelf, repository: Repository, target: Target, tips: Iterable[str]) -> None:
+def save(
+    step_cache: StepCache, repository: Repository, target: Target, tips: Iterable[str]
+) -> None:
     """These commits and what we have of their files, those nearest the root first."""
     cache, room, kept = repository.cache, MOST_BYTES, []
     pending, seen = list(tips), set()
@@ -42,15 +44,17 @@ def put_away(shelf: Shelf, repository: Repository, target: Target, tips: Iterabl
             pending.append(repository.commit(sha).tree)
         elif cache.kind(sha) == TREE:
             pending += (child for _, child in repository.tree(sha).values())
-    shelf.write(_name(repository, target), msgspec.msgpack.encode(kept))
+    step_cache.write(_name(repository, target), msgspec.msgpack.encode(kept))
 
 
-def take_out(shelf: Shelf, repository: Repository, target: Target, refs: Mapping[str, str]) -> None:
+def load(
+    step_cache: StepCache, repository: Repository, target: Target, refs: Mapping[str, str]
+) -> None:
     """A commit counts only if it is listed, since to have one says that the remote has it."""
     with suppress(msgspec.DecodeError):
         tips = set(refs.values())
         for kind, data in msgspec.msgpack.decode(
-            shelf.read(_name(repository, target)), type=_Objects
+            step_cache.read(_name(repository, target)), type=_Objects
         ):
             sha = object_id(kind, data)
             if sha not in repository.cache and (kind != COMMIT or sha in tips):

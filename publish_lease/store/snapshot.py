@@ -30,7 +30,7 @@ class _Pushed(NamedTuple):
     target: Target
     refs: Mapping[str, str]
     # It moved lock, state and target, so it showed them as well as a listing at that moment would.
-    is_a_read: bool
+    replaces_listing: bool
 
 
 class Store:
@@ -42,7 +42,7 @@ class Store:
         state_branch: str,
         *,
         read_only: bool,
-        shelf: carry.Shelf | None = None,
+        step_cache: carry.StepCache | None = None,
     ) -> None:
         self.repository = repository
         self.state_branch = state_branch
@@ -50,7 +50,7 @@ class Store:
         self.read_only = read_only
         self.possible_writes = 0  # pushes that landed, or might have
         self.unanswered: list[Mapping[str, Move]] = []  # pushes that may be on their way still
-        self.shelf = shelf
+        self.step_cache = step_cache
         self._listed: Mapping[str, str] = {}  # the latest listing
         self._pushed: _Pushed | None = None  # none once there has been a later listing
         self._views: dict[str, Documents] = {}
@@ -66,10 +66,12 @@ class Store:
         if isinstance(view, Snapshot) and view.target.lock_ref in moves:
             target, refs = view.target, {**view.refs, **{r: m.new for r, m in moves.items()}}
             refs = {ref: sha for ref, sha in refs.items() if sha != NO_OBJECT}
-            self._pushed = _Pushed(target, refs, is_a_read={self.state_ref, target.ref} <= {*moves})
-            if self.shelf:
+            self._pushed = _Pushed(
+                target, refs, replaces_listing={self.state_ref, target.ref} <= {*moves}
+            )
+            if self.step_cache:
                 tips = Snapshot(self, target, refs).own_tips
-                carry.put_away(self.shelf, self.repository, target, tips)
+                carry.save(self.step_cache, self.repository, target, tips)
 
     def guess(self, target: Target, lease_id: str | None) -> "Snapshot | None":
         """The refs as the holder's own last push left them, once. It is for `transact` alone."""
@@ -147,8 +149,8 @@ class Store:
         Given the `refs` of an earlier listing, it starts from those and from the latest.
         """
         pushed = self._pushed
-        if pushed and pushed.is_a_read and (shown := self.guess(target, lease_id)):
-            self._pushed = pushed._replace(is_a_read=False)
+        if pushed and pushed.replaces_listing and (shown := self.guess(target, lease_id)):
+            self._pushed = pushed._replace(replaces_listing=False)
             return shown
         at_hand = [refs] if refs is self._listed else [refs, self._listed] if refs else []
         pauses, previous = iter(PAUSES_BEFORE_CORRUPT), None
@@ -250,8 +252,8 @@ class Snapshot(View):
     def prefetch(self, also: Sequence[str], *, with_site: bool) -> None:
         """Two requests: the commits, then what they hint at. None, if a step has left it all."""
         store, repository, tips = self.store, self.repository, self.own_tips
-        if store.shelf and not all(tip in repository.cache for tip in tips):
-            carry.take_out(store.shelf, repository, self.target, self.refs)
+        if store.step_cache and not all(tip in repository.cache for tip in tips):
+            carry.load(store.step_cache, repository, self.target, self.refs)
         if with_site and self.locks.tip:
             # With the state's commit, this filter would bring the tree of every receipt.
             repository.load([self.locks.tip, self.queues.tip, self.tip], Extent.TREES, depth=1)

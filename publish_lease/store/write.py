@@ -22,7 +22,7 @@ from .snapshot import Snapshot, View, left_ref
 T = TypeVar("T", covariant=True)
 U = TypeVar("U")
 
-Files = Mapping[str, Document | None]  # by path on the state branch. None removes one
+StateFiles = Mapping[str, Document | None]  # by path on the state branch. None removes one
 _Hints = Callable[[Repository, str], str]
 
 
@@ -41,7 +41,7 @@ class Write(Record, Generic[T]):
     lock: Lock | None = None
     queue: Queue | None = None
     leaver: str | None = None  # the lease id of a waiter that gives up its ticket
-    files: Files | None = None  # if this is given, the state branch moves, even with none
+    files: StateFiles | None = None  # if this is given, the state branch moves, even with none
     deploy: Deploy | None = None
     # Only a repair gives these, since those on the branch may be unreadable.
     ledger: Ledger | None = None
@@ -74,7 +74,7 @@ def build_commits(
         text = prefix + message + hints(view.repository, tree)
         return Move(old, builder.commit_tree(tree, [old], text))
 
-    def commit_state(files: Files) -> str:
+    def commit_state(files: StateFiles) -> str:
         files = {**files, layout.LEDGER: replace(ledger, serial=ledger.serial + 1)}
         changes = {path: builder.file(encode(d)) if d else None for path, d in files.items()}
         for path, entry in changes.items():

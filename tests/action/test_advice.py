@@ -8,7 +8,7 @@ import yaml
 
 from publish_lease.action.runner import Runner
 from publish_lease.action.spelling import step_to_add
-from publish_lease.front.advice import Place
+from publish_lease.front.advice import AdviceScope
 from publish_lease.model.status import Advice
 from tests.action.runner import annotation
 from tests.rigs.repository import Repository
@@ -52,12 +52,14 @@ def test_offered_steps_work_on_another_remote_and_state_branch(new_job, server, 
     "value", ["1e10", "007", "No", "a: b #c", '"*x', "é😀", "...", "slot:docs"]
 )
 def test_a_value_is_read_back_as_the_same_text(value):
-    step = step_to_add(Advice("To", "status"), Place(target=value), "acme/publish-lease@v2")
+    step = step_to_add(Advice("To", "status"), AdviceScope(target=value), "acme/publish-lease@v2")
     assert offered(step) == {"command": "status", "target": value}
 
 
 def test_a_name_that_looks_like_an_expression_is_not_evaluated():
-    step = step_to_add(Advice("To", "status"), Place(target="${{x}}"), "acme/publish-lease@v2")
+    step = step_to_add(
+        Advice("To", "status"), AdviceScope(target="${{x}}"), "acme/publish-lease@v2"
+    )
     assert offered(step)["target"] == "${{ '${{' }}x}}"
 
 

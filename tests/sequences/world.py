@@ -21,7 +21,7 @@ from publish_lease.steps.result import refused
 from publish_lease.store.layout import DEFAULT_STATE_BRANCH
 from publish_lease.store.snapshot import Store
 from tests.rigs.memory_remote import MemoryRemote
-from tests.rigs.memory_shelf import MemoryShelf
+from tests.rigs.memory_step_cache import MemoryStepCache
 from tests.rigs.memory_workspace import MemoryWorkspace
 from tests.sequences.files import File, inside, matches, page
 
@@ -89,7 +89,7 @@ class Workspace(MemoryWorkspace):
 class World:
     def __init__(self):
         self.server, self.clock = MemoryRemote(), Ticking()
-        self._shelf = MemoryShelf()  # as on one machine, where it outlives a squash
+        self._step_cache = MemoryStepCache()  # as on one machine, where it outlives a squash
         self.commits = []
         self.said = []  # by the last command, as it ran
         self._numbers = count(1)
@@ -142,7 +142,10 @@ class World:
         workflow = Workflow(name="Publish", path=".github/workflows/publish.yml")
         context = Context(
             store=Store(
-                repository, DEFAULT_STATE_BRANCH, read_only=request.only_reads, shelf=self._shelf
+                repository,
+                DEFAULT_STATE_BRANCH,
+                read_only=request.only_reads,
+                step_cache=self._step_cache,
             ),
             owner=Owner(job=job),
             runs=None,  # nobody waits, so nobody asks

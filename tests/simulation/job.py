@@ -93,7 +93,9 @@ class Job:
 
         repository = Repository(process, process)
         return Context(
-            store=Store(repository, DEFAULT_STATE_BRANCH, read_only=False, shelf=self.world.shelf),
+            store=Store(
+                repository, DEFAULT_STATE_BRANCH, read_only=False, step_cache=self.world.step_cache
+            ),
             owner=self.owner,
             runs=GitHub(process),
             workspace=self.workspace,

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from publish_lease.model.observations import Response, Verdict, Workflow, WorkflowRun
+from publish_lease.model.observations import Liveness, Response, Workflow, WorkflowRun
 from tests.rigs.memory_workspace import MemoryWorkspace
 
 POSTS = "posts/*.md"
@@ -46,10 +46,12 @@ class GitHub:
         world = self._process.world
         self._process.step()
         if world.fault("API error"):
-            return Verdict(detail="HTTP 500")
+            return Liveness(detail="HTTP 500")
         if not world.has_completed(owner, handed_over):
-            return Verdict(detail="it is in progress")
-        return Verdict(detail="it has completed", proven_by="run-attempt" if handed_over else "job")
+            return Liveness(detail="it is in progress")
+        return Liveness(
+            detail="it has completed", proven_by="run-attempt" if handed_over else "job"
+        )
 
     def on_commit(self, commit, timeout):
         world = self._process.world

@@ -7,7 +7,7 @@ import pytest
 from publish_lease.commands import preview
 from publish_lease.git.remote import Move
 from publish_lease.model.lease import admission
-from publish_lease.model.observations import Verdict
+from publish_lease.model.observations import Liveness
 from publish_lease.model.site.previews import decide_preview
 from publish_lease.steps import acquiring, once, releasing
 from publish_lease.steps.lease import ending
@@ -89,7 +89,7 @@ def move_the_target_without_the_lock(patch):
 
 def take_expiry_for_proof(patch):
     def trusting(self, owner, **options):
-        return Verdict(detail="it has expired", proven_by="run-attempt")
+        return Liveness(detail="it has expired", proven_by="run-attempt")
 
     patch.setattr(GitHub, "is_gone", trusting)
 
@@ -99,7 +99,7 @@ def forget_an_id_that_never_held(patch):
         return Write(answer=None, subject="", queue=snapshot.queue)
 
     for module in (releasing, ending):
-        patch.setattr(module, "abandoning", only_leaving_the_line)
+        patch.setattr(module, "plan_abandonment", only_leaving_the_line)
 
 
 def keep_a_follow_on_run_out(patch):

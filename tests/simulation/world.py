@@ -10,7 +10,7 @@ from publish_lease.git.remote import Move
 from publish_lease.git.repository import Repository
 from publish_lease.model.target import Target
 from tests.rigs.memory_remote import MemoryRemote
-from tests.rigs.memory_shelf import MemoryShelf
+from tests.rigs.memory_step_cache import MemoryStepCache
 from tests.simulation.checker import Checker
 from tests.simulation.process import EPOCH
 from tests.simulation.records import Records
@@ -46,7 +46,7 @@ class World:
         self.hosts = {BRANCH: Host(self), HOSTED: Host(self)}
         self.sends_date = self.random.random() < 0.8
         # Both are costly, so only some histories have them. Jobs share the cache, and damage it.
-        self.shelf = MemoryShelf(self.random) if self.random.random() < 0.25 else None
+        self.step_cache = MemoryStepCache(self.random) if self.random.random() < 0.25 else None
         self.takes_deltas = self.random.random() < 0.15
         self.revision = 0  # of the source
         self.pull_request = []  # its events so far

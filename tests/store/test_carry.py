@@ -8,7 +8,7 @@ import pytest
 from publish_lease.clock import Clock
 from publish_lease.git.repository import Repository
 from publish_lease.model.target import Target
-from publish_lease.outside.shelf import FILES_KEPT, Shelf
+from publish_lease.outside.step_cache import FILES_KEPT, StepCache
 from publish_lease.store import carry
 from publish_lease.store.layout import DEFAULT_STATE_BRANCH, Witness
 from publish_lease.store.snapshot import Store
@@ -17,13 +17,15 @@ from publish_lease.store.write import Write
 from tests.rigs.git_server import WRITE_TOKEN
 from tests.rigs.leases import acquire, outcomes
 from tests.rigs.memory_remote import MemoryRemote
-from tests.rigs.memory_shelf import MemoryShelf
+from tests.rigs.memory_step_cache import MemoryStepCache
 
 TARGET = Target.parse("gh-pages")
 
 
-def next_step(remote, shelf):
-    return Store(Repository(remote, Clock()), DEFAULT_STATE_BRANCH, read_only=False, shelf=shelf)
+def next_step(remote, step_cache):
+    return Store(
+        Repository(remote, Clock()), DEFAULT_STATE_BRANCH, read_only=False, step_cache=step_cache
+    )
 
 
 def write(store, **files):
@@ -34,23 +36,23 @@ def write(store, **files):
 
 
 def test_no_damaged_byte_changes_what_is_read():
-    remote, shelf = MemoryRemote(), MemoryShelf()
-    write(next_step(remote, shelf), note=Witness(fence=3, serial=4))
-    [(name, (_, sound))] = shelf.copies.items()
+    remote, step_cache = MemoryRemote(), MemoryStepCache()
+    write(next_step(remote, step_cache), note=Witness(fence=3, serial=4))
+    [(name, (_, sound))] = step_cache.copies.items()
     lock = next_step(remote, None).read(TARGET).lock
 
     for at in range(0, len(sound), 7):
         for damaged in (sound[:at], sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :]):
-            shelf.write(name, damaged)
-            snapshot = next_step(remote, shelf).read(TARGET)
+            step_cache.write(name, damaged)
+            snapshot = next_step(remote, step_cache).read(TARGET)
             assert (snapshot.lock, snapshot.state.get("note", Witness).fence) == (lock, 3)
 
 
 def test_a_carried_commit_does_not_pass_for_one_that_the_remote_has():
-    shelf, old, made_anew = MemoryShelf(), MemoryRemote(), MemoryRemote()
-    write(next_step(old, shelf))
+    step_cache, old, made_anew = MemoryStepCache(), MemoryRemote(), MemoryRemote()
+    write(next_step(old, step_cache))
     write(next_step(made_anew, None))
-    store = next_step(made_anew, shelf)
+    store = next_step(made_anew, step_cache)
 
     store.read(TARGET)
 
@@ -59,21 +61,21 @@ def test_a_carried_commit_does_not_pass_for_one_that_the_remote_has():
 
 def test_what_does_not_fit_is_left_out(monkeypatch):
     monkeypatch.setattr(carry, "MOST_BYTES", 2000)
-    remote, shelf = MemoryRemote(), MemoryShelf()
+    remote, step_cache = MemoryRemote(), MemoryStepCache()
 
-    write(next_step(remote, shelf), **{f"f{n}": Witness(fence=n, serial=0) for n in range(20)})
+    write(next_step(remote, step_cache), **{f"f{n}": Witness(fence=n, serial=0) for n in range(20)})
 
-    [(_, data)] = shelf.copies.values()
+    [(_, data)] = step_cache.copies.values()
     assert 1000 < len(data) <= 2000
-    assert next_step(remote, shelf).read(TARGET).state.get("f19", Witness).fence == 19
+    assert next_step(remote, step_cache).read(TARGET).state.get("f19", Witness).fence == 19
 
 
 def test_only_the_latest_files_are_kept_and_nothing_else_is_touched(tmp_path):
     (tmp_path / "theirs").write_text("")
-    shelf = Shelf({"RUNNER_TEMP": str(tmp_path)})
+    step_cache = StepCache({"RUNNER_TEMP": str(tmp_path)})
 
     for number in range(2 * FILES_KEPT):
-        shelf.write(str(number), b"data")
+        step_cache.write(str(number), b"data")
 
     assert len(os.listdir(tmp_path)) == FILES_KEPT + 1
     assert (tmp_path / "theirs").exists()

@@ -7,7 +7,7 @@ from typing import Self
 from ..posts.routes import is_page
 from ..posts.tree import file_type
 from ..site.page import LARGEST_PAGE
-from ..site.sameness import Files
+from ..site.sameness import SiteFiles
 from .outline import Outline
 
 START = 10_000  # bytes, by which a file's kind is told
@@ -31,8 +31,8 @@ class Change:
     @classmethod
     def between(
         cls,
-        built: Files,
-        on_branch: Files,
+        built: SiteFiles,
+        on_branch: SiteFiles,
         listed: Iterable[str] | None,
         is_kept: Callable[[str], bool],
         read: Callable[[str, int], bytes],

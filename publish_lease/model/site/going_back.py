@@ -10,22 +10,24 @@ from .manifest import DEFAULT_MARKER_PATH, Claim, Manifest
 T = TypeVar("T")
 
 
-class WayBack(Record):
+class RollbackPoint(Record):
     """A publication, or else the commit whose site the first publication replaced."""
 
     publication_id: str | None = None
     adopted_sha: str | None = None
 
 
-def last_good(current: Publication | None, claim: Claim | None, *, has_changed: bool) -> WayBack:
+def last_good(
+    current: Publication | None, claim: Claim | None, *, has_changed: bool
+) -> RollbackPoint:
     """`has_changed` says that the branch no longer has the site as `current` left it."""
     if claim and claim.is_rollback:
-        return WayBack(publication_id=claim.restores, adopted_sha=claim.restores_sha)
+        return RollbackPoint(publication_id=claim.restores, adopted_sha=claim.restores_sha)
     if current is None:
-        return WayBack(adopted_sha=claim.adopted_sha if claim else None)
+        return RollbackPoint(adopted_sha=claim.adopted_sha if claim else None)
     if claim or has_changed:
-        return WayBack(publication_id=current.publication_id)
-    return WayBack(publication_id=current.rollback_target, adopted_sha=current.adopted_sha)
+        return RollbackPoint(publication_id=current.publication_id)
+    return RollbackPoint(publication_id=current.rollback_target, adopted_sha=current.adopted_sha)
 
 
 def own_files(then: Manifest, on_branch: Mapping[str, T]) -> dict[str, T]:

@@ -16,7 +16,7 @@ from .options import SiteOptions
 DEFAULT_PARENT = "pr-preview"
 
 
-class Move(Enum):
+class PreviewAction(Enum):
     DEPLOY = auto()
     REMOVE = auto()
 
@@ -32,10 +32,10 @@ def preview_options(options: SiteOptions, number: int) -> SiteOptions:
     return replace(options, destination_dir=folder, site_url=url)
 
 
-def decide_preview(event: PullRequest, now: PullRequest) -> Move:
+def decide_preview(event: PullRequest, now: PullRequest) -> PreviewAction:
     """What GitHub says now decides, and not ancestry, which a force push turns round."""
     if now.is_closed:
-        return Move.REMOVE
+        return PreviewAction.REMOVE
     if event.is_closed:
         raise Refusal(
             Status.SUPERSEDED, f"Pull request {now.number} is open again, so its preview stays."
@@ -46,7 +46,7 @@ def decide_preview(event: PullRequest, now: PullRequest) -> Move:
             f"This run built {short(event.head)}, and pull request {now.number} is at"
             f" {short(now.head)} by now. That commit's run deploys the preview.",
         )
-    return Move.DEPLOY
+    return PreviewAction.DEPLOY
 
 
 def comment_on(event: PullRequest, site: Site, url: str | None, *, is_live: bool) -> str:

@@ -10,10 +10,10 @@ from .manifest import Claim, Manifest
 
 PLAIN_FILE = 0o100644
 
-Files = Mapping[str, tuple[int, str]]  # a path's mode and blob id
+SiteFiles = Mapping[str, tuple[int, str]]  # a path's mode and blob id
 
 
-def fingerprint(files: Files, without: Container[str] = ()) -> str:
+def fingerprint(files: SiteFiles, without: Container[str] = ()) -> str:
     digest = hashlib.sha256()
     for path in sorted(files):
         if path not in without:
@@ -21,7 +21,7 @@ def fingerprint(files: Files, without: Container[str] = ()) -> str:
     return digest.hexdigest()
 
 
-def shape(files: Files, is_page: Callable[[str], bool]) -> str:
+def shape(files: SiteFiles, is_page: Callable[[str], bool]) -> str:
     """A hash of which pages there are, and of every mode that is not a plain file's."""
     return fingerprint(
         {
@@ -62,7 +62,7 @@ def decide_claim(pending: Claim | None, fresh: Claim, *, is_on_branch: bool) -> 
     `is_on_branch` says that the branch has the pending build. Return the claim to go on with, and
     whether it needs no deploy.
     """
-    if pending is None or _essence(pending) != _essence(fresh):
+    if pending is None or _identity(pending) != _identity(fresh):
         return fresh, False
     if pending.shape_hash not in (None, fresh.shape_hash):
         return fresh, False
@@ -84,5 +84,5 @@ def decide_claim(pending: Claim | None, fresh: Claim, *, is_on_branch: bool) -> 
     return replace(resumed, paths=fresh.paths, samples=fresh.samples), False
 
 
-def _essence(claim: Claim) -> tuple[object, ...]:
+def _identity(claim: Claim) -> tuple[object, ...]:
     return claim.build_hash, claim.marker_path, claim.is_rollback, [p.sources for p in claim.posts]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from .manifest import Sample
-from .sameness import PLAIN_FILE, Files
+from .sameness import PLAIN_FILE, SiteFiles
 
 WELL_KNOWN_SAMPLES, OTHER_SAMPLES = 10, 5
 SETTINGS_OF_HOSTS = {"CNAME", ".nojekyll", "_headers", "_redirects"}  # read, and never served
@@ -15,7 +15,7 @@ def is_required(sample: Sample) -> bool:
     return sample.path.startswith(".well-known/")
 
 
-def choose_samples(added: Iterable[str], files: Files) -> tuple[Sample, ...]:
+def choose_samples(added: Iterable[str], files: SiteFiles) -> tuple[Sample, ...]:
     samples = [
         Sample(path=path, blob=files[path][1])
         for path in added

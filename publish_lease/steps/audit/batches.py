@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...git.history import Change
+from ...git.history import FileChange
 from ...git.remote import Extent
 from ...git.repository import Repository
 from ...store import layout
@@ -13,12 +13,12 @@ MOST_AT_ONCE = 32  # a size is known only once it has been fetched, so this boun
 SECONDS_BETWEEN_LINES = 10
 
 
-class Step(NamedTuple):
+class CommitDiff(NamedTuple):
     """One commit, its parent, and what differs."""
 
     old: str | None
     new: str | None
-    changed: list[Change]
+    changed: list[FileChange]
 
     def files(self, *, large: bool) -> list[str]:
         folders = (layout.MANIFESTS, layout.CLAIMS)
@@ -26,8 +26,8 @@ class Step(NamedTuple):
 
 
 def with_files(
-    repository: Repository, steps: Sequence[Step], say: Callable[[str], None]
-) -> Iterator[Step]:
+    repository: Repository, steps: Sequence[CommitDiff], say: Callable[[str], None]
+) -> Iterator[CommitDiff]:
     """Each step, while the files that it wrote are at hand. It says how far it has come."""
     cache, clock = repository.cache, repository.clock
     repository.load((sha for step in steps for sha in step.files(large=False)), Extent.EVERYTHING)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import pairwise
 
-from ...git.history import Change, changes, lineage
+from ...git.history import FileChange, changes, lineage
 from ...git.remote import Extent
 from ...model.document import Document
 from ...model.lease.activation import Activation
@@ -14,7 +14,7 @@ from ...model.status import Corrupt, Invalid
 from ...model.target import Site, Target
 from ...store import layout
 from ...store.documents import State
-from .batches import Step, with_files
+from .batches import CommitDiff, with_files
 from .findings import Findings
 from .locks import LockReplay
 
@@ -41,7 +41,7 @@ def replay_state(
 ) -> None:
     repository, ref = state.repository, state.ref
     steps = [
-        Step(old, new, [c for c in changes(repository, old, new) if _concerns(c, only)])
+        CommitDiff(old, new, [c for c in changes(repository, old, new) if _concerns(c, only)])
         for old, new in pairwise([None, *lineage(repository, state.tip, Extent.TREES)])
     ]
     for old, new, changed in with_files(repository, steps, say):
@@ -54,7 +54,7 @@ def replay_state(
 def _check(
     before: State,
     after: State,
-    changed: list[Change],
+    changed: list[FileChange],
     locks: Mapping[Target, LockReplay],
     findings: Findings,
 ) -> None:
@@ -70,14 +70,14 @@ def _check(
             findings.add(where, _faults(document, change, before, after, locks))
 
 
-def _concerns(change: Change, target: Target | None) -> bool:
+def _concerns(change: FileChange, target: Target | None) -> bool:
     folder, _, rest = change.path.partition("/")
     if target is None or folder == layout.CANDIDATES or not rest:
         return folder in KINDS
     return folder in KINDS and layout.target_key(change.path) == target.key
 
 
-def _has_ended(manifest: Change, changed: list[Change], state: State) -> bool:
+def _has_ended(manifest: FileChange, changed: list[FileChange], state: State) -> bool:
     """A site ends by `remove`, or when one around it is built after its folder has gone."""
     builds = (layout.CLAIMS, layout.MANIFESTS)
     for path in (change.path for change in changed if change.new):
@@ -97,7 +97,7 @@ def _site_of(path: str) -> Site:
 
 def _faults(
     document: Document,
-    change: Change,
+    change: FileChange,
     before: State,
     after: State,
     locks: Mapping[Target, LockReplay],
@@ -130,7 +130,7 @@ def _publication_faults(publication: Publication, state: State) -> Iterator[str]
             yield f"its candidate {candidate} has no receipt"
 
 
-def _index_faults(entry: IndexEntry, change: Change, state: State) -> Iterator[str]:
+def _index_faults(entry: IndexEntry, change: FileChange, state: State) -> Iterator[str]:
     target = Target.from_key(layout.target_key(change.path))
     publication = state.publication(target, entry.publication_id)
     if change.old and entry.kind == "key":
@@ -144,7 +144,7 @@ def _index_faults(entry: IndexEntry, change: Change, state: State) -> Iterator[s
 
 
 def _manifest_faults(
-    manifest: Manifest, change: Change, before: State, after: State
+    manifest: Manifest, change: FileChange, before: State, after: State
 ) -> Iterator[str]:
     target = Target.parse(manifest.target)
     if layout.publication_path(target, manifest.publication_id) not in before:

@@ -10,7 +10,7 @@ from ...model.posts.routes import is_page
 from ...model.receipts import Candidate, Check
 from ...model.site.manifest import Manifest
 from ...model.site.patterns import Globs
-from ...model.site.sameness import Files, Offered, fingerprint, is_already_published, shape
+from ...model.site.sameness import Offered, SiteFiles, fingerprint, is_already_published, shape
 from ...model.status import Invalid
 from ...model.target import Site
 from ...model.text import indented, moment, printable
@@ -140,7 +140,7 @@ class BuildCheck:
             self.source_revision, tree.snapshot.state, self.site, allow_older=allow_older
         )
 
-    def _public_shape(self, tree: SiteTree, manifest: Manifest, built: Files) -> str | None:
+    def _public_shape(self, tree: SiteTree, manifest: Manifest, built: SiteFiles) -> str | None:
         """The manifest's, unless it has none or others may have changed a mode on the branch."""
         can_look = self._pushes and not self.revision
         is_current = not can_look or tree.snapshot.tip == manifest.production_sha

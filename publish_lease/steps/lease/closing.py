@@ -10,7 +10,7 @@ from ...store.write import Decision, Done
 from ..context import Context
 from ..request import Lease
 from ..result import Result
-from .ending import Closed, ending
+from .ending import Closed, plan_lease_end
 
 R = TypeVar("R", bound=Result)
 
@@ -21,7 +21,7 @@ def close_lease(context: Context, lease: Lease, result: R) -> R:
         if lock is None:
             return Done(answer=result)
         outcome = Outcome.FAILURE if result.exit_code else Outcome.SUCCESS
-        write = ending(snapshot, lock.conclude(result.result), outcome)
+        write = plan_lease_end(snapshot, lock.conclude(result.result), outcome)
         return write.answering(closed(result, write.answer))
 
     return context.transact(lease.target, plan, lease.id)

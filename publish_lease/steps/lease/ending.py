@@ -7,7 +7,7 @@ from ...model.receipts import Outcome, Revocation, RunReceipt
 from ...model.status import Advice, Refusal
 from ...store import layout
 from ...store.snapshot import Snapshot
-from ...store.write import Decision, Done, Files, Write
+from ...store.write import Decision, Done, StateFiles, Write
 from ..context import Context
 from ..request import Lease
 from ..result import Details
@@ -28,12 +28,12 @@ class Closed(Record):
         return Details(run=self.receipt, receipts=self.paths, checks=self.receipt.checks)
 
 
-def ending(
+def plan_lease_end(
     snapshot: Snapshot,
     lock: HeldLock,
     outcome: Outcome,
     cause: Proof | Revocation | None = None,
-    files: Files | None = None,
+    files: StateFiles | None = None,
 ) -> Write[Closed]:
     target = snapshot.target
     freed, receipt = lock.end(outcome, snapshot.now, snapshot.tip, cause)
@@ -51,7 +51,7 @@ def ending(
     )
 
 
-def abandoning(snapshot: Snapshot, lease_id: str) -> Write[None]:
+def plan_abandonment(snapshot: Snapshot, lease_id: str) -> Write[None]:
     subject = f"Abandon a request for {snapshot.target}"
     return Write(answer=None, subject=subject, lock=snapshot.lock.abandon(lease_id))
 
@@ -64,11 +64,11 @@ def give_up(context: Context, lease: Lease, cause: BaseException) -> bool:
         if held := snapshot.lock.held_by(lease.id):
             outcome = Outcome.FAILURE if is_failure else Outcome.CANCELLED
             held = held.conclude(cause.status) if isinstance(cause, Refusal) else held
-            return ending(snapshot, held, outcome).answering(None)
+            return plan_lease_end(snapshot, held, outcome).answering(None)
         if snapshot.lock.ending(lease.id):
             return Done(answer=None)
         if snapshot.may_yet_move(lease.target.lock_ref) or snapshot.lock.admits(lease.id):
-            return abandoning(snapshot, lease.id)
+            return plan_abandonment(snapshot, lease.id)
         ticket, _ = snapshot.queue.place(lease.id, snapshot.lock, snapshot.now)
         if ticket or snapshot.may_yet_move(lease.target.queue_ref):
             return Write(answer=None, subject=f"Stop waiting for {lease.target}", leaver=lease.id)

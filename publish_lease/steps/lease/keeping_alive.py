@@ -10,7 +10,7 @@ from ..request import Lease
 LONGEST_BETWEEN_LOOKS = 10
 
 
-def renewing(snapshot: Snapshot, lock: HeldLock, ttl: int | None = None) -> Write[HeldLock]:
+def plan_renewal(snapshot: Snapshot, lock: HeldLock, ttl: int | None = None) -> Write[HeldLock]:
     lock = lock.renew(snapshot.now, ttl)
     return Write(answer=lock, subject=f"Renew {lock.target}", lock=lock)
 
@@ -44,7 +44,7 @@ class Keeper:
                 seen = context.store.read_unconfirmed(lease.target)
                 holder = seen.lock.require(lease.id).holder
                 if (holder.expires_at - seen.now).total_seconds() <= holder.ttl_seconds * 2 / 3 + 1:
-                    context.transact_as_holder(lease, renewing)
+                    context.transact_as_holder(lease, plan_renewal)
         except Refusal as refusal:
             if refusal.status is Status.NO_LEASE:
                 raise

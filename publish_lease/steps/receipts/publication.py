@@ -11,14 +11,14 @@ from ...model.target import Site, Target
 from ...store import layout
 from ...store.documents import State
 from ...store.snapshot import Snapshot
-from ...store.write import Files
+from ...store.write import StateFiles
 
 
 def next_publication_id(lock: Lock, nonce: str) -> str:
     return publication_id(lock.serial + 1, nonce)
 
 
-def new_candidates(state: State, candidates: Iterable[Candidate]) -> Files:
+def new_candidates(state: State, candidates: Iterable[Candidate]) -> StateFiles:
     """A candidate is written once, however often it is offered."""
     files = {state.candidate_path(candidate.candidate_id): candidate for candidate in candidates}
     return {path: candidate for path, candidate in files.items() if path not in state}
@@ -47,13 +47,13 @@ def publication_of(
     )
 
 
-def publishing(
+def receipt_files(
     target: Target,
     lock: HeldLock,
     publication: Publication,
     manifest: Manifest,
     reported_post: str | None = None,
-) -> tuple[HeldLock, Files]:
+) -> tuple[HeldLock, StateFiles]:
     """The receipt, the manifest and their entries in the index, only ever written together."""
     name, site = publication.publication_id, Site(target=target, folder=manifest.destination_dir)
     keys = publication.idempotency_keys

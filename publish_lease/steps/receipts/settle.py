@@ -13,14 +13,14 @@ from ...store.write import Decision, Done, Write
 from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..lease.closing import closed
-from ..lease.ending import ending
+from ..lease.ending import plan_lease_end
 from ..lease.keeping_alive import Keeper
 from ..live.readback import Expected, Readback
 from ..request import Lease
 from ..result import PublishResult
 from .lookup import unpublished_keys
 from .messages import not_live, published
-from .publication import publication_of, publishing
+from .publication import publication_of, receipt_files
 
 ROUTES_IN_A_RECEIPT = 1000
 PAGES_IN_A_RECEIPT = 100
@@ -81,7 +81,7 @@ def settle(
         _require_pending(snapshot, site, claim)
         if evidence is Evidence.PUSHED and not SiteTree.of(snapshot, claim).has_marker_of(claim):
             return _pending(snapshot, lock, lease, claim, (_no_marker(snapshot), *checks))
-        return settling(
+        return plan_settlement(
             snapshot,
             lock,
             claim,
@@ -95,7 +95,7 @@ def settle(
     return context.transact_as_holder(lease, plan, [layout.manifest_path(site)])
 
 
-def settling(
+def plan_settlement(
     snapshot: Snapshot,
     lock: HeldLock,
     claim: Claim,
@@ -135,13 +135,13 @@ def settling(
     )
     if claim.is_rollback:
         publication = _as_rollback(snapshot, publication, claim)
-    lock, files = publishing(target, lock, publication, manifest)
+    lock, files = receipt_files(target, lock, publication, manifest)
     files = {**files, layout.claim_path(site): None}
     result = published(snapshot, publication, claim)
     subject = f"Publish {claim.publication_id} on {site} ({evidence})"
     if not frees:
         return Write(answer=result, subject=subject, lock=lock, files=files)
-    write = ending(snapshot, lock, Outcome.SUCCESS, files=files)
+    write = plan_lease_end(snapshot, lock, Outcome.SUCCESS, files=files)
     return replace(write.answering(closed(result, write.answer)), subject=subject)
 
 

@@ -11,7 +11,7 @@ PREFIX = "publish-lease-objects-"
 CONTAINER_HOME = "/github/home"  # a job's container steps share it, and it ends with the job
 
 
-class Shelf:
+class StepCache:
     def __init__(self, environ: Mapping[str, str]) -> None:
         self._folder = _folder(environ)
 

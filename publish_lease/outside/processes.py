@@ -40,7 +40,7 @@ def living(run: Process, spare: Collection[psutil.Process] = ()) -> list[psutil.
     return found
 
 
-def outlast(find: Callable[[], list[psutil.Process]], seconds: float) -> list[psutil.Process]:
+def wait_for_exit(find: Callable[[], list[psutil.Process]], seconds: float) -> list[psutil.Process]:
     """Those that are still there after so long. It returns as soon as there are none."""
     deadline = time.monotonic() + seconds
     while (left := find()) and time.monotonic() < deadline:
@@ -64,7 +64,7 @@ def end(find: Callable[[], list[psutil.Process]], seconds: float) -> list[psutil
                 process.kill()
         return processes
 
-    return outlast(left, seconds) and outlast(killed, seconds)
+    return wait_for_exit(left, seconds) and wait_for_exit(killed, seconds)
 
 
 def name(process: psutil.Process) -> str:

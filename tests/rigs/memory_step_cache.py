@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 
-class MemoryShelf:
+class MemoryStepCache:
     def __init__(self, random=None):
         self._random = random
         self.copies = defaultdict(lambda: [b""])
