@@ -8,13 +8,15 @@ inputs:
     description: "What to do, such as deploy, acquire, publish or preview."
     default: acquire
   target:
-    description: "What is published to: a branch such as gh-pages or, for a site that is deployed by other means, environment:NAME or slot:NAME."
+    description: "Where the site goes. Name a branch, such as gh-pages. For GitHub Pages, use environment:github-pages. For any other host, use environment:NAME or slot:NAME."
   site-dir:
     description: "The folder that the site was built into."
   site-url:
     description: "Where site-dir will be served, so that the live site can be read back."
   posts:
     description: "The posts' source files, so that the gate can check each post against its page. A line that starts with ! leaves files out. One a line."
+  deploy-command:
+    description: "A shell command that makes the folder $PUBLISH_LEASE_SITE_DIR public on your host."
   destination-dir:
     description: "The folder of the target that this site fills. For preview, the folder of all previews. Default: the root; for preview, pr-preview."
   keep:
@@ -22,13 +24,15 @@ inputs:
   exclude:
     description: "Paths of the build that are left out. One a line."
   commit-message:
-    description: "The message of the commit on the target. Default: Publish, and the post or the publication."
+    description: "The message of the commit on the target, and of the one that commit-post makes. Default: Publish, and the post or the publication."
   author:
-    description: "The author of the commit on the target, as Name <email>. Default: publish-lease."
+    description: "The author of those commits, as Name <email>. Default: publish-lease."
   nojekyll:
     description: "Whether the branch gets a .nojekyll. Set it to false if the host builds the branch. Default: true, unless the branch holds the source or another's site at its root."
   revision:
     description: "Push this commit's tree and the marker, for a host that builds from source."
+  keep-builds:
+    description: "How many published builds of a hosted site stay in git, for rollback, diff and check. Default: the last value that was given, else 10."
   approve:
     description: "The code that a refusal printed. It lets those findings through, and no others. One a line."
   gate:
@@ -37,8 +41,10 @@ inputs:
     description: "Paths that are never published, besides .env*. One a line."
   future-posts:
     description: "What to do if a post dated over a day ahead has a page: warn or refuse. Default: warn."
+  near-copies:
+    description: "What to do if a new post shares much of its text with a public one: warn or refuse. Default: warn."
   max-new-posts:
-    description: "How many posts one publish may add. Default: any number of committed posts; otherwise, and with gate: enforce, 1."
+    description: "How many posts one publish may add. Default: no limit if the new posts are committed. 1 if they are not, or with gate: enforce."
   allow-duplicate:
     description: "What a new post may share with another: content, slug. One a line."
   routes:
@@ -48,7 +54,7 @@ inputs:
   allow-removed:
     description: "Public paths that the build may drop. One a line."
   dry-run:
-    description: "Only run the gate: it needs no lease, and writes nothing. Default: false."
+    description: "Show what would change. It needs no lease, and writes nothing. Default: false."
   tolerate:
     description: "Results that end green, with a warning: superseded, paused, or none. One a line. Default: superseded for deploy and preview."
   allow-older:
@@ -61,6 +67,8 @@ inputs:
     description: "Files that differ in every build, and so do not make a build new. One a line."
   verify-timeout:
     description: "How long the site may take to go live. Default: 15m."
+  readback:
+    description: "What to read back from site-url: pages, as a visitor does, or only the marker. Use marker for a site that a visitor cannot read, such as one behind a login. Default: pages."
   expect-text:
     description: "Text that must be on a new or changed post's page or, with none, on the home page. One a line."
   follow-on:
@@ -75,8 +83,10 @@ inputs:
     description: "The one post that this run is to publish."
   new-post:
     description: "source-post must not be public yet. Default: false."
+  commit-post:
+    description: "Commit source-post to the checkout's branch, in the same push as the site. Default: false."
   url:
-    description: "The address, or the path, to look up."
+    description: "The address or the path of one page, for lookup or history."
   wait:
     description: "How long to wait in line. 0 fails at once. Default: 30m."
   ttl:
@@ -92,7 +102,11 @@ inputs:
   checks:
     description: "Results of your own checks, for the receipts. One a line."
   to:
-    description: "The publication that rollback restores. Default: the last good one."
+    description: "The publication that rollback restores, or the later of the two that diff compares. The start of its id is enough. Default: for rollback, the last good one. For diff, the latest."
+  from:
+    description: "The earlier of the two publications that diff compares. The start of its id is enough. Default: the one before `to`."
+  sample:
+    description: "How many pages and files check asks the live site for: a number, or all. Default: 50."
   accept:
     description: "Record the pending build as published, on your word. Needs a reason. Default: false."
   reset:
@@ -147,6 +161,10 @@ outputs:
     description: "The publication that was staged, written or found."
   production-sha:
     description: "The commit on the target that holds that publication."
+  url:
+    description: "The address of the site or of the preview, fit for a job's environment.url."
+  post-urls:
+    description: "The addresses of the new and changed posts, as JSON."
   unexpected:
     description: "Paths in the build that the gate objects to, as JSON."
   missing:

@@ -59,18 +59,19 @@ ACTION_INPUTS = {
 COMMAND_GROUPS = {
     "publishing commands": "deploy acquire publish preview remove lookup",
     "lease commands": "stage verify run renew release",
-    "on-call commands": "status history audit pause resume rollback revoke reconcile",
+    "on-call commands": "status history check diff audit pause resume rollback revoke reconcile",
 }
 INPUT_GROUPS = {
-    "first inputs": "command target site-dir site-url posts",
-    "push inputs": "destination-dir keep exclude commit-message author nojekyll revision",
-    "gate inputs": "approve gate deny future-posts max-new-posts allow-duplicate routes derived"
-    " allow-removed dry-run",
+    "first inputs": "command target site-dir site-url posts deploy-command",
+    "push inputs": "destination-dir keep exclude commit-message author nojekyll revision"
+    " keep-builds",
+    "gate inputs": "approve gate deny future-posts near-copies max-new-posts allow-duplicate"
+    " routes derived allow-removed dry-run",
     "retry inputs": "tolerate allow-older source-revision redeploy volatile",
-    "readback inputs": "verify-timeout expect-text follow-on on-failure marker-path",
-    "bot inputs": "idempotency-key source-post new-post url",
+    "readback inputs": "verify-timeout readback expect-text follow-on on-failure marker-path",
+    "bot inputs": "idempotency-key source-post new-post commit-post url",
     "lease inputs": "wait ttl reason hand-over lease-id outcome checks",
-    "on-call inputs": "to accept reset limit",
+    "on-call inputs": "to from sample accept reset limit",
     "place inputs": "remote token source-token state-branch config job-status job-id",
 }
 INPUTS = " ".join(INPUT_GROUPS.values()).split()

@@ -40,6 +40,8 @@ OUTPUTS = {
     "deploy": "Whether there is work to do (acquire, stage), or a build was pushed (publish).",
     "publication-id": "The publication that was staged, written or found.",
     "production-sha": "The commit on the target that holds that publication.",
+    "url": "The address of the site or of the preview, fit for a job's environment.url.",
+    "post-urls": "The addresses of the new and changed posts, as JSON.",
     "unexpected": "Paths in the build that the gate objects to, as JSON.",
     "missing": "Public paths whose loss the gate objects to, as JSON.",
     "warnings": "The step's warnings, as JSON.",

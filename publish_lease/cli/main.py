@@ -66,7 +66,7 @@ def _parameter(option: Option) -> click.Option:
     default = f" [default: {option.default}]" if option.default and option.shape != "flag" else ""
     repeat = " May be repeated." if option.shape == "list" else ""
     return click.Option(
-        [f"--{option.name}"],
+        [f"--{option.name}", option.field],
         is_flag=option.shape == "flag" or None,  # False would make the value optional
         multiple=option.shape == "list",
         metavar=option.metavar,

@@ -1,7 +1,5 @@
 """`run`: hold a lease for as long as a command runs."""
 
-from typing import Protocol
-
 from msgspec.structs import replace
 
 from ..model.receipts import Outcome
@@ -13,20 +11,8 @@ from ..steps.lease.keeping_alive import Keeper
 from ..steps.releasing import release_lease
 from ..steps.request import Lease, RunRequest
 from ..steps.result import LeaseResult, Result, refused
+from ..steps.shell import Child
 from .acquire import acquire
-
-
-class Child(Protocol):
-    def start(self, lease_id: str) -> None: ...
-
-    def wait(self, seconds: float) -> int | None:
-        """Its exit status, or None if it is still running after so long."""
-
-    def stragglers(self) -> list[str]:
-        """The processes that it has left running."""
-
-    def stop(self) -> list[str]:
-        """End it, and all that it started. Return the processes that would not end."""
 
 
 def run(context: Context, request: RunRequest, child: Child) -> Result:

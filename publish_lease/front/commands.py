@@ -30,7 +30,9 @@ class Command(NamedTuple):
 
     @property
     def own_options(self) -> tuple[str, ...]:
-        names = dict.fromkeys(name.replace("_", "-") for name in _field_names(self.request))
+        names = dict.fromkeys(
+            name.rstrip("_").replace("_", "-") for name in _field_names(self.request)
+        )
         config = ["config"] if issubclass(self.request, SITE_REQUESTS) else []
         return (*(name for name in names if name not in ("target", "lease-id")), *config)
 
@@ -100,7 +102,7 @@ COMMANDS = {
         Command(
             "publish",
             request.PublishRequest,
-            "Gate a build, push it under the lease and read it back.",
+            "Gate a build, make it public under the lease, and read it back.",
             "--site-dir public --site-url https://example.com/",
         ),
         Command(
@@ -163,7 +165,7 @@ COMMANDS = {
         Command(
             "status",
             request.StatusRequest,
-            "Show who holds, who waits, and what is paused or pending.",
+            "Show what is live, who holds the lease, who waits, and what is paused or pending.",
             "--target gh-pages",
         ),
         Command(
@@ -173,9 +175,21 @@ COMMANDS = {
             "--target gh-pages --limit 5",
         ),
         Command(
+            "check",
+            request.CheckRequest,
+            "Ask the live site whether it still serves what was last published.",
+            "--target gh-pages --sample all",
+        ),
+        Command(
+            "diff",
+            request.DiffRequest,
+            "Show the pages and the words that changed between two publications.",
+            "--target gh-pages --from 000041 --to 000057",
+        ),
+        Command(
             "lookup",
             request.LookupRequest,
-            "Show who published an address, a post or a key, and when.",
+            "Show who last changed a page, or who published a post or a key, and when.",
             "--target gh-pages --url https://example.com/posts/first-frost/",
         ),
         Command(

@@ -1,6 +1,7 @@
 """Every option. The CLI, action.yml, the config schema and the docs follow this."""
 
 from collections.abc import Callable
+from keyword import iskeyword
 from typing import Literal, NamedTuple
 
 from ..model.receipts import Outcome
@@ -22,7 +23,8 @@ class Option(NamedTuple):
 
     @property
     def field(self) -> str:
-        return self.name.replace("-", "_")
+        name = self.name.replace("-", "_")
+        return f"{name}_" if iskeyword(name) else name
 
 
 def _flag(name: str, help: str) -> Option:
@@ -75,7 +77,7 @@ SITE_OPTIONS = (
         values.number,
         "N",
         "How many posts one publish may add.",
-        "any number of committed posts; otherwise, and with gate: enforce, 1",
+        "no limit if the new posts are committed. 1 if they are not, or with gate: enforce",
     ),
     Option(
         "gate",
@@ -99,6 +101,13 @@ SITE_OPTIONS = (
         "What to do if a post dated over a day ahead has a page: warn or refuse.",
         "warn",
     ),
+    Option(
+        "near-copies",
+        values.one_of("warn", "refuse"),
+        "ACTION",
+        "What to do if a new post shares much of its text with a public one: warn or refuse.",
+        "warn",
+    ),
     _globs("deny", "Paths that are never published, besides .env*."),
     _globs("keep", "Paths on the branch that are never removed, besides CNAME and .nojekyll."),
     _globs("volatile", "Files that differ in every build, and so do not make a build new."),
@@ -109,6 +118,21 @@ SITE_OPTIONS = (
         "Where in the site to put the marker: a small file that shows which build is live.",
         "publish-lease.json",
     ),
+    Option(
+        "readback",
+        values.one_of("pages", "marker"),
+        "WHAT",
+        "What to read back from site-url: pages, as a visitor does, or only the marker. Use marker"
+        " for a site that a visitor cannot read, such as one behind a login.",
+        "pages",
+    ),
+    Option(
+        "keep-builds",
+        values.number,
+        "N",
+        "How many published builds of a hosted site stay in git, for rollback, diff and check.",
+        "the last value that was given, else 10",
+    ),
 )
 
 OPTIONS = {
@@ -118,8 +142,8 @@ OPTIONS = {
             "target",
             Target.parse,
             "TARGET",
-            "What is published to: a branch such as gh-pages or, for a site that is deployed by"
-            " other means, environment:NAME or slot:NAME.",
+            "Where the site goes. Name a branch, such as gh-pages. For GitHub Pages, use"
+            " environment:github-pages. For any other host, use environment:NAME or slot:NAME.",
         ),
         Option(
             "lease-id", values.lease_id, "ID", "The lease to act under, to take up or to revoke."
@@ -162,7 +186,37 @@ OPTIONS = {
             "KEY",
             "A name for this piece of work, such as digest-2026-12. It is published at most once.",
         ),
-        Option("url", values.address, "URL", "The address, or the path, to look up."),
+        Option(
+            "url",
+            values.address,
+            "URL",
+            "The address or the path of one page, for lookup or history.",
+        ),
+        Option(
+            "deploy-command",
+            values.shell_command,
+            "COMMAND",
+            "A shell command that makes the folder $PUBLISH_LEASE_SITE_DIR public on your host.",
+        ),
+        _flag(
+            "commit-post",
+            "Commit source-post to the checkout's branch, in the same push as the site.",
+        ),
+        Option(
+            "sample",
+            values.sample,
+            "N",
+            "How many pages and files check asks the live site for: a number, or all.",
+            "50",
+        ),
+        Option(
+            "from",
+            values.publication_id,
+            "ID",
+            "The earlier of the two publications that diff compares. The start of its id is"
+            " enough.",
+            "the one before `to`",
+        ),
         Option(
             "tolerate",
             values.one_of("superseded", "paused", "none"),
@@ -183,14 +237,14 @@ OPTIONS = {
             "commit-message",
             values.commit_message,
             "TEXT",
-            "The message of the commit on the target.",
+            "The message of the commit on the target, and of the one that commit-post makes.",
             "Publish, and the post or the publication",
         ),
         Option(
             "author",
             values.author,
             "PERSON",
-            "The author of the commit on the target, as Name <email>.",
+            "The author of those commits, as Name <email>.",
             "publish-lease",
         ),
         _flag("new-post", "source-post must not be public yet."),
@@ -211,7 +265,7 @@ OPTIONS = {
             shape="list",
         ),
         _flag("redeploy", "Publish even if this build is public already."),
-        _flag("dry-run", "Only run the gate: it needs no lease, and writes nothing."),
+        _flag("dry-run", "Show what would change. It needs no lease, and writes nothing."),
         Option(
             "revision",
             values.text,
@@ -254,8 +308,9 @@ OPTIONS = {
             "to",
             values.publication_id,
             "ID",
-            "The publication that rollback restores.",
-            "the last good one",
+            "The publication that rollback restores, or the later of the two that diff compares."
+            " The start of its id is enough.",
+            "for rollback, the last good one. For diff, the latest",
         ),
         Option("limit", values.number, "N", "How many runs and publications history shows.", "20"),
         Option(

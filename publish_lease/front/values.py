@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Literal
 from urllib.parse import urlsplit
 
 from ..model.location import split_url, without_credentials
@@ -82,6 +83,24 @@ def commit_message(value: str) -> str:
     return "\n".join(printable(line.expandtabs()) for line in value.splitlines())
 
 
+def shell_command(value: str) -> str:
+    """The message never quotes it, since it may hold a secret."""
+    if "\0" in value or len(value) > LONGEST_MESSAGE:
+        raise Invalid(
+            f"it is not text of at most {LONGEST_MESSAGE:,} characters. Put it in a script, and"
+            " name that."
+        )
+    return value.replace("\r\n", "\n")
+
+
+def sample(value: str) -> int | Literal["all"]:
+    if value.lower() == "all":
+        return "all"
+    if not re.fullmatch("0*[1-9][0-9]{0,8}", value):
+        raise Invalid(f"{value[:80]!r} is neither a number above 0, such as 50, nor all.")
+    return int(value)
+
+
 def author(value: str) -> str:
     match = re.fullmatch(r"([^<>]*[^<>\s])\s*<([^<>\s]+@[^<>\s]+)>", value)
     if match is None or not value.isprintable() or len(value) > 300:
@@ -100,7 +119,8 @@ def lease_id(value: str) -> str:
 
 
 def publication_id(value: str) -> str:
-    if not re.fullmatch("[0-9]{6,12}-[0-9a-f]{8}", value.lower()):
+    """A whole id, or its start."""
+    if not re.fullmatch("[0-9]{1,12}(-[0-9a-f]{0,8})?", value.lower()):
         raise Invalid(
             f"{value[:80]!r} is not a publication id, such as 000012-9f3a1c7e. history lists them."
         )

@@ -161,15 +161,19 @@ class Run(Stored):
 
 
 class Changed(Stored):
-    """How many paths a publication added and removed, and the first of them, pages foremost."""
+    """How many paths a publication added, removed and edited, and the first of each kind."""
 
     added_count: Count = 0
     removed_count: Count = 0
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
+    edited_count: Count | None = None  # none if it is not known, as in an older release's receipt
+    edited: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, added: Collection[str], removed: Collection[str]) -> Self:
+    def of(
+        cls, added: Collection[str], removed: Collection[str], edited: Collection[str] | None = None
+    ) -> Self:
         def first(paths: Collection[str]) -> tuple[str, ...]:
             ordered = sorted(paths, key=lambda path: (not path.endswith(".html"), path))
             return tuple(ordered[:PATHS_IN_A_RECEIPT])
@@ -179,6 +183,8 @@ class Changed(Stored):
             removed_count=len(removed),
             added=first(added),
             removed=first(removed),
+            edited_count=None if edited is None else len(edited),
+            edited=first(edited or ()),
         )
 
 

@@ -30,6 +30,8 @@ class Status(StrEnum):
     DUPLICATE = "duplicate"
     GATE_FAILED = "gate-failed"
     NOT_LIVE = "not-live"
+    DEPLOY_FAILED = "deploy-failed"
+    DRIFTED = "drifted"
     DENIED = "denied"
     UNREACHABLE = "unreachable"
     CORRUPT = "corrupt"
@@ -56,6 +58,8 @@ _EXIT_CODES = {
     Status.DUPLICATE: 5,
     Status.GATE_FAILED: 5,
     Status.NOT_LIVE: 6,
+    Status.DEPLOY_FAILED: 6,
+    Status.DRIFTED: 6,
     Status.DENIED: 7,
     Status.UNREACHABLE: 7,
     Status.CORRUPT: 7,
@@ -97,6 +101,13 @@ class Invalid(Refusal):
 
     def __init__(self, message: str, *advice: Advice) -> None:
         super().__init__(Status.INVALID, message, *advice)
+
+
+class TooLarge(Refusal):
+    """The remote refuses a push for its size, and for nothing else."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(Status.DENIED, message)
 
 
 class GateFailed(Refusal):

@@ -1,5 +1,7 @@
 """Each command's options, checked and typed. A field is the option of the same name."""
 
+from typing import Literal
+
 from ..model.document import Record
 from ..model.receipts import Check, Outcome
 from ..model.site.manifest import PublicPost
@@ -62,6 +64,8 @@ class PushOptions(Record):
     nojekyll: bool | None = None
     commit_message: str | None = None
     author: str | None = None
+    deploy_command: str | None = None
+    commit_post: bool = False
 
 
 class VerifyOptions(Record):
@@ -191,6 +195,12 @@ class ReconcileRequest(RepairRequest):
 
 class RollbackRequest(RepairRequest):
     to: str | None = None
+    deploy_command: str | None = None
+    dry_run: bool = False
+
+    @property
+    def only_reads(self) -> bool:
+        return self.dry_run
 
 
 class RevokeRequest(TargetRequest):
@@ -211,6 +221,18 @@ class StatusRequest(ReadRequest):
 
 class HistoryRequest(ReadRequest):
     limit: int = 20
+    url: str | None = None
+
+
+class CheckRequest(ReadRequest):
+    destination_dir: str | None = None  # none for every site
+    sample: int | Literal["all"] = 50
+
+
+class DiffRequest(ReadRequest):
+    destination_dir: str | None = None
+    from_: str | None = None
+    to: str | None = None
 
 
 class LookupRequest(ReadRequest):

@@ -99,6 +99,8 @@ class PublishResult(Result):
     production_sha: str | UnsetType | None = UNSET
     unexpected: tuple[str, ...] | UnsetType = UNSET
     missing: tuple[str, ...] | UnsetType = UNSET
+    url: str | UnsetType | None = UNSET
+    post_urls: tuple[str, ...] | UnsetType = UNSET
 
 
 class Pending(Record):

@@ -26,7 +26,7 @@ EXIT_STATUS = {
     "busy": 3,
     "no-lease": 4,
     **dict.fromkeys(["paused", "superseded", "target-moved", "duplicate", "gate-failed"], 5),
-    "not-live": 6,
+    **dict.fromkeys(["not-live", "deploy-failed", "drifted"], 6),
     **dict.fromkeys(["denied", "unreachable", "corrupt"], 7),
 }
 

@@ -21,7 +21,10 @@ class SiteOptions(Record):
     gate: str | None = None
     approve: tuple[str, ...] = ()
     future_posts: str = "warn"
+    near_copies: str = "warn"
     deny: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     volatile: tuple[str, ...] = ()
     marker_path: str = DEFAULT_MARKER_PATH
+    readback: str = "pages"
+    keep_builds: int | None = None
