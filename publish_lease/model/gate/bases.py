@@ -6,7 +6,7 @@ from functools import partial
 
 from ..fields import decode_text
 from ..posts.routes import HOME
-from .evidence import Evidence
+from .facts import Facts
 from .finding import Finding, Kind
 from .links import parts
 from .outline import references
@@ -19,83 +19,83 @@ _LISTED = re.compile(r"<(?:loc|link)>\s*+(https?://[^/<]++)")
 _HOST = re.compile(r"//([\w.:\[\]-]++)")
 
 
-def dev_servers(evidence: Evidence) -> Iterator[Finding]:
+def dev_servers(facts: Facts) -> Iterator[Finding]:
     """In the home page's links, in any page's canonical URL and styles, and in sitemaps and feeds.
 
     A plain link that a post's author wrote is to the reader's own server.
     """
     named, linked = {}, {}
-    for path in evidence.change.fresh_pages:
-        page = evidence.change.outline(path)
-        own_files = [link for link in page.loads if _is_dev(link) and evidence.is_built(link)]
+    for path in facts.change.fresh_pages:
+        page = facts.change.outline(path)
+        own_files = [link for link in page.loads if _is_dev(link) and facts.is_built(link)]
         named[path] = _dev_hosts((page.canonical, *own_files))
-        if any(map(_LIVE_RELOAD.search, page.loads)) and not evidence.is_copied(path):
+        if any(map(_LIVE_RELOAD.search, page.loads)) and not facts.is_copied(path):
             about, was_in_old = "it has a live-reload script", _has_live_reload
             yield Finding(kind=Kind.DEV_SERVER, path=path, about=about, was_in_old=was_in_old)
-        data = evidence.change.read(path)
+        data = facts.change.read(path)
         if path == HOME or b"//localhost" in data or b"//127." in data:
             links = filter(_is_dev, set().union(*references(data)))
             linked[path] = _dev_hosts(
-                link for link in links if path == HOME or evidence.is_built(link)
+                link for link in links if path == HOME or facts.is_built(link)
             )
-    written = evidence.written(set().union(*linked.values()), _hosts, evidence.tree.prose)
+    written = facts.written(set().union(*linked.values()), _hosts, facts.tree.prose)
     for path, hosts in linked.items():
         named[path] |= hosts - written
     if HOME in named:
-        links = filter(_is_dev, set().union(*references(evidence.change.read(HOME))))
-        named[HOME] |= _dev_hosts(filter(evidence.is_built, links))
-    for path in evidence.change.fresh_text:
+        links = filter(_is_dev, set().union(*references(facts.change.read(HOME))))
+        named[HOME] |= _dev_hosts(filter(facts.is_built, links))
+    for path in facts.change.fresh_text:
         if path.endswith(".xml"):
-            named[path] = _dev_hosts(set(_LISTED.findall(decode_text(evidence.change.read(path)))))
+            named[path] = _dev_hosts(set(_LISTED.findall(decode_text(facts.change.read(path)))))
     for path, hosts in named.items():
-        for host in sorted(hosts - {parts(evidence.options.site_url or "")[0]}):
+        for host in sorted(hosts - {parts(facts.options.site_url or "")[0]}):
             yield Finding(
                 kind=Kind.DEV_SERVER, path=path, about=host, was_in_old=partial(_names, host)
             )
 
 
-def wrong_bases(evidence: Evidence) -> Iterator[Finding]:
+def wrong_bases(facts: Facts) -> Iterator[Finding]:
     """A base of the home page that neither site-url, the settings nor the old home page has."""
 
     def was_in_old(base: str, old: bytes) -> bool:
-        before = evidence.bases_in(old)
-        is_placeholder = not before and not evidence.previous.publication_id
-        return is_placeholder or _is_right(evidence, base, before)
+        before = facts.bases_in(old)
+        is_placeholder = not before and not facts.previous.publication_id
+        return is_placeholder or _is_right(facts, base, before)
 
-    memory = evidence.previous.memory
-    for base in sorted(evidence.bases):
+    memory = facts.previous.memory
+    for base in sorted(facts.bases):
         if not _is_dev(base) and not (
-            (memory or base != "/") and _is_right(evidence, base, memory.bases if memory else ())
+            (memory or base != "/") and _is_right(facts, base, memory.bases if memory else ())
         ):
             yield Finding(
                 kind=Kind.WRONG_BASE,
                 path=HOME,
                 about=base,
                 was_in_old=partial(was_in_old, base),
-                may_refuse=HOME in evidence.change.old,
+                may_refuse=HOME in facts.change.old,
             )
 
 
-def _is_right(evidence: Evidence, base: str, before: Collection[str]) -> bool:
+def _is_right(facts: Facts, base: str, before: Collection[str]) -> bool:
     host, folder = parts(base)
-    known = [parts(other) for other in (*before, evidence.site_base) if other]
+    known = [parts(other) for other in (*before, facts.site_base) if other]
     if any(folder == old_folder and host in ("", old_host) for old_host, old_folder in known):
         return True
-    if host and host not in dict(known) and not _is_set(evidence, host):
+    if host and host not in dict(known) and not _is_set(facts, host):
         return False
     if folder != "/":
-        return _is_set(evidence, folder.rstrip("/"))
+        return _is_set(facts, folder.rstrip("/"))
     # Has a site that is served from a folder lost that part of its links?
     folders = {parts(old)[1] for old in before} - {"/"}
-    if evidence.site_base:
-        return parts(evidence.site_base)[1] not in folders
-    return not any(_is_set(evidence, old.rstrip("/")) for old in folders)
+    if facts.site_base:
+        return parts(facts.site_base)[1] not in folders
+    return not any(_is_set(facts, old.rstrip("/")) for old in folders)
 
 
-def _is_set(evidence: Evidence, part: str) -> bool:
+def _is_set(facts: Facts, part: str) -> bool:
     """Whether the settings have this host or folder, the second perhaps with no slash before it."""
     ways = rf"{re.escape(part)}|(?:base|prefix)\w*\W+{re.escape(part.lstrip('/'))}"
-    return re.search(rf"(?i)(?:{ways})(?![\w-])", evidence.tree.settings) is not None
+    return re.search(rf"(?i)(?:{ways})(?![\w-])", facts.tree.settings) is not None
 
 
 def _is_dev(link: str) -> bool:

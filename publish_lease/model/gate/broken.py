@@ -8,7 +8,7 @@ from functools import partial
 from ..posts.routes import HOME
 from ..posts.tree import PICTURES, file_type
 from ..site.page import LARGEST_PAGE
-from .evidence import Evidence
+from .facts import Facts
 from .finding import Finding, Kind
 from .outline import Outline, markup
 from .prose import flattened, prose_ends
@@ -33,14 +33,14 @@ _PAGE_FAULTS: dict[str, Callable[[Outline], bool]] = {
 }
 
 
-def broken_pages(evidence: Evidence) -> Iterator[Finding]:
+def broken_pages(facts: Facts) -> Iterator[Finding]:
     """A new page counts only if it has a source, and is empty, cut off or not rendered."""
-    for path in evidence.change.fresh_pages:
-        outline, owner = evidence.change.outline(path), evidence.pages.owners.get(path)
+    for path in facts.change.fresh_pages:
+        outline, owner = facts.change.outline(path), facts.pages.owners.get(path)
         faults = {about: test for about, test in _PAGE_FAULTS.items() if test(outline)}
         if not faults or _ERROR_PAGE.search(path) or (owner and owner.draft):
             continue
-        data = evidence.change.read(path)
+        data = facts.change.read(path)
         is_raw = data.lstrip()[:3] in (b"", b"---", b"+++")
         is_ruined = owner is not None and (is_raw or (owner.is_post and outline.is_cut_off))
         for about, test in faults.items() if len(data) < LARGEST_PAGE else ():
@@ -49,43 +49,42 @@ def broken_pages(evidence: Evidence) -> Iterator[Finding]:
                 path=path,
                 about=about,
                 was_in_old=partial(_page_had, test),
-                may_refuse=path in evidence.change.old
-                or (is_ruined and not evidence.is_copied(path)),
+                may_refuse=path in facts.change.old or (is_ruined and not facts.is_copied(path)),
             )
 
 
-def unrendered_pages(evidence: Evidence) -> Iterator[Finding]:
+def unrendered_pages(facts: Facts) -> Iterator[Finding]:
     """Template tags outside code, unless a post is about them, and the marks of a merge."""
     seen = {}
-    for path in evidence.change.fresh_pages:
-        data = evidence.change.read(path)
+    for path in facts.change.fresh_pages:
+        data = facts.change.read(path)
         if _has_conflict(data):
             about = "it has a merge conflict"
             yield Finding(kind=Kind.BROKEN, path=path, about=about, was_in_old=_has_conflict)
-        if (tags := _template_tags(data)) and not evidence.is_copied(path):
+        if (tags := _template_tags(data)) and not facts.is_copied(path):
             seen[path] = tags
-    quoted = evidence.written(set().union(*seen.values()), _quoted_tags, evidence.tree.prose)
+    quoted = facts.written(set().union(*seen.values()), _quoted_tags, facts.tree.prose)
     for path in (path for path, tags in seen.items() if tags - quoted):
         yield Finding(
             kind=Kind.BROKEN,
             path=path,
             about="it has template tags",
             was_in_old=lambda old: bool(_template_tags(old)),
-            may_refuse=path in evidence.change.old,
+            may_refuse=path in facts.change.old,
         )
 
 
-def emptied_posts(evidence: Evidence) -> Iterator[Finding]:
+def emptied_posts(facts: Facts) -> Iterator[Finding]:
     """A post's page has none of the post's sentences."""
-    for path in evidence.change.fresh_pages:
-        post = evidence.pages.owners.get(path)
-        if post and post.is_post and not (post.draft or evidence.change.outline(path).is_redirect):
-            ends = sorted(prose_ends(evidence.tree.body(post.path)))
+    for path in facts.change.fresh_pages:
+        post = facts.pages.owners.get(path)
+        if post and post.is_post and not (post.draft or facts.change.outline(path).is_redirect):
+            ends = sorted(prose_ends(facts.tree.body(post.path)))
             lacks = partial(_lacks, ends[:: len(ends) // 50 + 1])
-            if ends and lacks(evidence.change.read(path)):
+            if ends and lacks(facts.change.read(path)):
                 about, may_refuse = (
                     "the post's text is not on it",
-                    path in evidence.change.old and len(ends) >= 6,
+                    path in facts.change.old and len(ends) >= 6,
                 )
                 yield Finding(
                     kind=Kind.BROKEN,
@@ -96,37 +95,37 @@ def emptied_posts(evidence: Evidence) -> Iterator[Finding]:
                 )
 
 
-def overwritten_pages(evidence: Evidence) -> Iterator[Finding]:
+def overwritten_pages(facts: Facts) -> Iterator[Finding]:
     """The home page or a post's has become another page, byte for byte."""
-    change = evidence.change
+    change = facts.change
     changed = [page for page in change.fresh_pages if change.old.get(page)]
     twins: dict[str, list[str]] = defaultdict(list)
     for page in change.pages if changed else ():
         if page in change.old and len(twins[change.files[page]]) < 2:
             twins[change.files[page]].append(page)
     for page in changed:
-        owner, outline = evidence.pages.owners.get(page), change.outline(page)
+        owner, outline = facts.pages.owners.get(page), change.outline(page)
         is_watched = page == HOME or (owner and owner.is_post and not owner.draft)
         for twin in twins[change.files[page]] if is_watched and not outline.is_redirect else ():
             if change.old[twin] != change.old[page]:
                 yield Finding(kind=Kind.BROKEN, path=page, about=f"it is the same as {twin}")
 
 
-def broken_files(evidence: Evidence) -> Iterator[Finding]:
+def broken_files(facts: Facts) -> Iterator[Finding]:
     """Stylesheets, scripts, pictures, feeds and indexes, unless the source has them as they are."""
-    for path in evidence.change.fresh:
+    for path in facts.change.fresh:
         kind = file_type(path)
         fault: Callable[[bytes], str]
         if kind in ("xml", "json"):
-            fault, data = partial(_data_fault, "/" not in path), evidence.change.read(path)
+            fault, data = partial(_data_fault, "/" not in path), facts.change.read(path)
         elif kind == "css":
-            fault, data = _style_fault, evidence.change.read(path)
+            fault, data = _style_fault, facts.change.read(path)
         elif kind in PICTURES or kind == "js":
-            fault, data = _asset_fault, evidence.change.start(path)
+            fault, data = _asset_fault, facts.change.start(path)
         else:
             continue
-        if (about := fault(data)) and not evidence.is_copied(path):
-            was_in_old, is_old = partial(_had, fault, about), path in evidence.change.old
+        if (about := fault(data)) and not facts.is_copied(path):
+            was_in_old, is_old = partial(_had, fault, about), path in facts.change.old
             yield Finding(
                 kind=Kind.BROKEN, path=path, about=about, was_in_old=was_in_old, may_refuse=is_old
             )

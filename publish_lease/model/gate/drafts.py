@@ -10,7 +10,7 @@ from ..fields import decode_text
 from ..posts.pages import keys_of
 from ..posts.routes import folders_above, is_page, name_key, page_key
 from ..posts.source import Source
-from .evidence import Evidence
+from .facts import Facts
 from .finding import Finding, Kind
 from .outline import Outline
 from .prose import address_keys, addresses, paragraphs, prose_ends, sentence_ends, title_ends
@@ -20,23 +20,23 @@ T = TypeVar("T")
 EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
 
-def draft_pages(evidence: Evidence) -> Iterator[Finding]:
+def draft_pages(facts: Facts) -> Iterator[Finding]:
     """A post's page can never be let through if it is new, or stays after the post became a draft.
 
     One that was public before the gate knew of the draft is not new.
     """
-    if not evidence.drafts:
+    if not facts.drafts:
         return
-    names = {name_key(name) for source in evidence.living for name in source.names + source.terms}
-    previous, old = evidence.previous, evidence.change.old
+    names = {name_key(name) for source in facts.living for name in source.names + source.terms}
+    previous, old = facts.previous, facts.change.old
     listed = {t.source: t for post in previous.known.values() for t in post.translations}
-    for draft in evidence.drafts:
+    for draft in facts.drafts:
         post = listed.get(draft.path)
         # An earlier release knew fewer ways to say so, and may have listed a draft.
         was_post = post and (previous.memory or post.source_hash != draft.identity.source_hash)
-        for page in evidence.pages.routes.get(draft.path, ()):
+        for page in facts.pages.routes.get(draft.path, ()):
             is_listed = post is not None and page in post.routes
-            if _is_stub(evidence, page) or not (is_listed or _is_own(evidence, page, draft, names)):
+            if _is_stub(facts, page) or not (is_listed or _is_own(facts, page, draft, names)):
                 continue
             is_certain = draft.is_post and (page not in old or (was_post and is_listed))
             yield Finding(
@@ -44,13 +44,13 @@ def draft_pages(evidence: Evidence) -> Iterator[Finding]:
                 path=page,
                 source=draft.path,
                 always_refuses=draft.is_post,
-                was_in_old=None if is_certain else partial(_was_public, evidence),
+                was_in_old=None if is_certain else partial(_was_public, facts),
             )
 
 
-def draft_files(evidence: Evidence) -> Iterator[Finding]:
+def draft_files(facts: Facts) -> Iterator[Finding]:
     """Added copies of a draft's source, or of the other files in its bundle."""
-    tree, own = evidence.tree, _files_of(evidence, _hidden(evidence))
+    tree, own = facts.tree, _files_of(facts, _hidden(facts))
     if not own:
         return
     shared = {EMPTY_BLOB, *(blob for path, blob in tree.files.items() if path not in own)}
@@ -58,40 +58,36 @@ def draft_files(evidence: Evidence) -> Iterator[Finding]:
         blob: draft for path, draft in own.items() if (blob := tree.blob(path)) not in shared
     }
     by_tail = {_from_bundle(path, draft): draft for path, draft in own.items() if path != draft}
-    for path in evidence.change.added:
+    for path in facts.change.added:
         tails = (path.split("/", depth)[-1] for depth in range(path.count("/")))
         draft = next((by_tail[tail] for tail in tails if tail in by_tail), None)
-        draft = draft or by_blob.get(evidence.change.files[path])
-        if draft and not (evidence.target.holds_source and path in own):
+        draft = draft or by_blob.get(facts.change.files[path])
+        if draft and not (facts.destination.holds_source and path in own):
             yield Finding(kind=Kind.DRAFT_FILE, path=path, source=draft)
 
 
-def draft_addresses(evidence: Evidence) -> Iterator[Finding]:
+def draft_addresses(facts: Facts) -> Iterator[Finding]:
     """Addresses that are named after a draft, and lead to nothing in the build."""
 
     def in_file(path: str) -> set[str]:
         if not is_page(path):
-            return addresses(evidence.change.read(path))
-        dead = (target for target in evidence.leads(path).links if target.startswith("/"))
+            return addresses(facts.change.read(path))
+        dead = (target for target in facts.leads(path).links if target.startswith("/"))
         return {key for target in dead for key in address_keys(target)}
 
-    drafts = _hidden(evidence)
-    stubs = {page for draft in drafts for page in evidence.pages.routes.get(draft.path, ())}
-    taken = (
-        {page_key(page) for page in evidence.change.pages if page not in stubs} if drafts else ()
-    )
+    drafts = _hidden(facts)
+    stubs = {page for draft in drafts for page in facts.pages.routes.get(draft.path, ())}
+    taken = {page_key(page) for page in facts.change.pages if page not in stubs} if drafts else ()
     wanted = {key: d.path for d in drafts for key in keys_of(d) if key not in taken and key[3:]}
-    listings = [p for p in _outputs(evidence) if not p.endswith((".js", ".mjs", ".css"))]
-    return _given_away(evidence, Kind.DRAFT_ADDRESS, wanted, listings, in_file, addresses)
+    listings = [p for p in _outputs(facts) if not p.endswith((".js", ".mjs", ".css"))]
+    return _given_away(facts, Kind.DRAFT_ADDRESS, wanted, listings, in_file, addresses)
 
 
-def draft_text(evidence: Evidence) -> Iterator[Finding]:
+def draft_text(facts: Facts) -> Iterator[Finding]:
     """Sentences, and long titles, that only a draft has."""
-    drafts = _hidden(evidence)
-    terms = (
-        {name_key(term) for source in evidence.living for term in source.terms} if drafts else ()
-    )
-    wanted = {end: d.path for d in drafts for end in prose_ends(evidence.tree.text(d.path))}
+    drafts = _hidden(facts)
+    terms = {name_key(term) for source in facts.living for term in source.terms} if drafts else ()
+    wanted = {end: d.path for d in drafts for end in prose_ends(facts.tree.text(d.path))}
     for draft in (draft for draft in drafts if name_key(draft.title) not in terms):
         wanted |= dict.fromkeys(title_ends(draft.title), draft.path)
 
@@ -99,13 +95,13 @@ def draft_text(evidence: Evidence) -> Iterator[Finding]:
         return sentence_ends(data) | title_ends(paragraphs(decode_text(data)))
 
     def in_file(path: str) -> set[bytes]:
-        return sentence_ends(evidence.change.read(path))
+        return sentence_ends(facts.change.read(path))
 
-    return _given_away(evidence, Kind.DRAFT_TEXT, wanted, _outputs(evidence), in_file, in_source)
+    return _given_away(facts, Kind.DRAFT_TEXT, wanted, _outputs(facts), in_file, in_source)
 
 
 def _given_away(
-    evidence: Evidence,
+    facts: Facts,
     kind: Kind,
     wanted: Mapping[T, str],
     paths: Collection[str],
@@ -116,9 +112,9 @@ def _given_away(
     seen = {path: hits for path in paths if wanted and (hits := wanted.keys() & in_file(path))}
     if not seen:
         return
-    own = _files_of(evidence, evidence.drafts)
-    others = (path for path in evidence.tree.authored if path not in own)
-    common = evidence.written(set().union(*seen.values()), find, others)
+    own = _files_of(facts, facts.drafts)
+    others = (path for path in facts.tree.authored if path not in own)
+    common = facts.written(set().union(*seen.values()), find, others)
     for path, hits in seen.items():
         by_draft = defaultdict(set)
         for hit in hits - common:
@@ -128,25 +124,25 @@ def _given_away(
             yield Finding(kind=kind, path=path, source=draft, was_in_old=was_in_old)
 
 
-def _hidden(evidence: Evidence) -> list[Source]:
+def _hidden(facts: Facts) -> list[Source]:
     """The drafts with no page. Of one that has a page, there is no more to give away."""
-    shown = {finding.source for finding in draft_pages(evidence)}
-    return [draft for draft in evidence.drafts if draft.path not in shown]
+    shown = {finding.source for finding in draft_pages(facts)}
+    return [draft for draft in facts.drafts if draft.path not in shown]
 
 
-def _outputs(evidence: Evidence) -> list[str]:
-    sources = set(evidence.tree.prose) if evidence.target.holds_source else ()
-    return [path for path in evidence.change.fresh_text if path not in sources]
+def _outputs(facts: Facts) -> list[str]:
+    sources = set(facts.tree.prose) if facts.destination.holds_source else ()
+    return [path for path in facts.change.fresh_text if path not in sources]
 
 
-def _files_of(evidence: Evidence, drafts: Collection[Source]) -> dict[str, str]:
+def _files_of(facts: Facts, drafts: Collection[Source]) -> dict[str, str]:
     """The draft of each file: `x/index.md` and, as Hexo has it, `x.md` own what is in `x/`."""
     own = {draft.path: draft.path for draft in drafts}
     bundles = {draft.logical_id.removesuffix("/index"): draft.path for draft in drafts}
-    for source in evidence.living if bundles else ():
-        for folder in folders_above(source.path) if source.path in evidence.pages.routes else ():
+    for source in facts.living if bundles else ():
+        for folder in folders_above(source.path) if source.path in facts.pages.routes else ():
             bundles.pop(folder, None)
-    for path in evidence.tree.files if bundles else ():
+    for path in facts.tree.files if bundles else ():
         if draft := next((bundles[f] for f in folders_above(path) if f in bundles), None):
             own.setdefault(path, draft)
     return own
@@ -158,29 +154,27 @@ def _from_bundle(path: str, draft: str) -> str:
     return path.split("/", depth)[-1]
 
 
-def _is_stub(evidence: Evidence, page: str) -> bool:
+def _is_stub(facts: Facts, page: str) -> bool:
     """Quarto leaves a blank page for a draft, and an author may redirect a post's old address."""
-    outline = evidence.change.outline(page)
+    outline = facts.change.outline(page)
     return (
-        page in evidence.change.old
-        if outline.is_redirect
-        else outline.is_blank and not outline.title
+        page in facts.change.old if outline.is_redirect else outline.is_blank and not outline.title
     )
 
 
-def _is_own(evidence: Evidence, page: str, draft: Source, others: Container[str]) -> bool:
+def _is_own(facts: Facts, page: str, draft: Source, others: Container[str]) -> bool:
     """Where a name could mislead, the page must show the draft's title or its text."""
-    change, is_in_its_folder = evidence.change, evidence.pages.matcher.fit(draft, page).shared > 0
+    change, is_in_its_folder = facts.change, facts.pages.matcher.fit(draft, page).shared > 0
     if page not in change.old and (is_in_its_folder or page_key(page) not in others):
         return True
     if name_key(draft.title or draft.identity.slug) in map(name_key, change.outline(page).titles):
         return True
-    sentences = prose_ends(evidence.tree.text(draft.path))
+    sentences = prose_ends(facts.tree.text(draft.path))
     return not sentences.isdisjoint(sentence_ends(change.read(page)))
 
 
-def _was_public(evidence: Evidence, old: bytes) -> bool:
-    return evidence.previous.memory is None and not Outline.of(old).is_blank
+def _was_public(facts: Facts, old: bytes) -> bool:
+    return facts.previous.memory is None and not Outline.of(old).is_blank
 
 
 def _has_any(find: Callable[[bytes], set[T]], things: set[T], old: bytes) -> bool:

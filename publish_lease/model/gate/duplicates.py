@@ -9,19 +9,19 @@ from ..posts.source import EMPTY_HASH
 from ..site.manifest import Translation
 from ..status import Refusal, Status
 from ..text import folded, printable
-from .evidence import Evidence
+from .facts import Facts
 from .finding import mark_of
 
 
-def refuse_duplicates(evidence: Evidence) -> None:
-    _refuse_shared_page(evidence)
-    allowed = evidence.options.allow_duplicate
+def refuse_duplicates(facts: Facts) -> None:
+    _refuse_shared_page(facts)
+    allowed = facts.options.allow_duplicate
     owners: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
-    for post in evidence.plan.public if evidence.plan.arrivals else ():
+    for post in facts.plan.public if facts.plan.arrivals else ():
         for translation in post.translations:
             for key in _keys(translation, allowed):
                 owners[key][post.logical_content_id] = translation.source
-    for post in evidence.plan.arrivals:
+    for post in facts.plan.arrivals:
         for translation in post.translations:
             for key in _keys(translation, allowed):
                 for other, source in owners[key].items():
@@ -29,48 +29,47 @@ def refuse_duplicates(evidence: Evidence) -> None:
                         raise _duplicate(translation.source, source, key)
 
 
-def refuse_if_public(evidence: Evidence) -> None:
+def refuse_if_public(facts: Facts) -> None:
     """With new-post. A post that is only in a pending claim is not public yet."""
-    if evidence.named is None or evidence.previous.paths is None:
+    if facts.named is None or facts.previous.paths is None:
         return
-    listed = any(evidence.named.path in post.sources for post in evidence.previous.posts.values())
-    is_adopted = evidence.named.path not in evidence.previous.routes and any(
-        page in evidence.previous.paths
-        for page in evidence.pages.routes.get(evidence.named.path, ())
+    listed = any(facts.named.path in post.sources for post in facts.previous.posts.values())
+    is_adopted = facts.named.path not in facts.previous.routes and any(
+        page in facts.previous.paths for page in facts.pages.routes.get(facts.named.path, ())
     )
     if listed or is_adopted:
         raise Refusal(
             Status.DUPLICATE,
-            f"{printable(evidence.named.path)} is public already, and new-post forbids that."
+            f"{printable(facts.named.path)} is public already, and new-post forbids that."
             " Give a new post a name of its own; to revise this one, leave out new-post.",
         )
 
 
-def _refuse_shared_page(evidence: Evidence) -> None:
+def _refuse_shared_page(facts: Facts) -> None:
     """A new post has no page, because another post has the one that would suit it as well."""
-    memory = evidence.previous.memory
+    memory = facts.previous.memory
     old = set(memory.pageless) if memory else set()
     losers = [
         post
-        for post in evidence.living
+        for post in facts.living
         if post.is_post
-        and post.day <= evidence.today
-        and post.path not in evidence.pages.routes
-        and post.path not in evidence.previous.routes
+        and post.day <= facts.today
+        and post.path not in facts.pages.routes
+        and post.path not in facts.previous.routes
         and mark_of(post.path) not in old
     ]
-    if not losers or evidence.previous.paths is None:
+    if not losers or facts.previous.paths is None:
         return
     held = [
         page
-        for page, owner in evidence.pages.owners.items()
+        for page, owner in facts.pages.owners.items()
         if owner.is_post and not owner.draft
-        if owner.path in evidence.previous.routes or page not in evidence.previous.paths
+        if owner.path in facts.previous.routes or page not in facts.previous.paths
     ]
-    fit, by_key = evidence.pages.matcher.fit, by_name(held)
+    fit, by_key = facts.pages.matcher.fit, by_name(held)
     for post in losers:
         for page in by_key.get(name_key(post.identity.slug), ())[:100]:
-            owner = evidence.pages.owners[page]
+            owner = facts.pages.owners[page]
             if owner.logical_id != post.logical_id and fit(post, page) >= fit(owner, page):
                 raise _duplicate(post.path, owner.path, ("route", page))
 

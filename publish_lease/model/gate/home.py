@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..posts.routes import HOME
-from .evidence import Evidence
+from .facts import Facts
 from .finding import Finding, Kind
 from .outline import Outline, references
 
@@ -12,46 +12,45 @@ from .outline import Outline, references
 MANY_POSTS = 5
 
 
-def bare_home(evidence: Evidence) -> Iterator[Finding]:
+def bare_home(facts: Facts) -> Iterator[Finding]:
     """The home page has lost its styles or its posts."""
 
     def has_no_posts(home: bytes) -> bool:
         owners = (
-            evidence.pages.owners.get(evidence.resolve(HOME, link) or "")
-            for link in references(home)[0]
+            facts.pages.owners.get(facts.resolve(HOME, link) or "") for link in references(home)[0]
         )
         return not any(owner and owner.is_post for owner in owners)
 
     def has_no_styles(home: bytes) -> bool:
         return not Outline.of(home).is_styled
 
-    files, old = evidence.change.files, evidence.change.old
-    if HOME not in files or evidence.change.outline(HOME).is_redirect:
+    files, old = facts.change.files, facts.change.old
+    if HOME not in files or facts.change.outline(HOME).is_redirect:
         return
-    may_refuse = HOME in old and len(evidence.previous.posts) >= MANY_POSTS
+    may_refuse = HOME in old and len(facts.previous.posts) >= MANY_POSTS
     for about, test in (("it links to no post", has_no_posts), ("it has no styles", has_no_styles)):
-        if test(evidence.change.read(HOME)):
+        if test(facts.change.read(HOME)):
             yield Finding(
                 kind=Kind.BROKEN, path=HOME, about=about, was_in_old=test, may_refuse=may_refuse
             )
 
 
-def hidden_site(evidence: Evidence) -> Iterator[Finding]:
+def hidden_site(facts: Facts) -> Iterator[Finding]:
     """`noindex` on the home page or on most pages, or a robots.txt that forbids all."""
-    outlines = ((path, evidence.change.outline(path)) for path in evidence.change.fresh_pages)
+    outlines = ((path, facts.change.outline(path)) for path in facts.change.fresh_pages)
     hidden = [path for path, page in outlines if page.is_noindex and not page.is_redirect]
-    posts = [path for path in hidden if path in evidence.pages.owners]
-    for path in posts if 2 * len(posts) > max(len(evidence.pages.owners), MANY_POSTS) else ():
+    posts = [path for path in hidden if path in facts.pages.owners]
+    for path in posts if 2 * len(posts) > max(len(facts.pages.owners), MANY_POSTS) else ():
         yield Finding(
             kind=Kind.HIDDEN,
             path=path,
             was_in_old=_was_hidden,
-            may_refuse=path in evidence.change.old,
+            may_refuse=path in facts.change.old,
         )
     if HOME in hidden:
         yield Finding(kind=Kind.HIDDEN, path=HOME, about="noindex", was_in_old=_was_hidden)
-    if "robots.txt" in evidence.change.files and _forbids_all(evidence.change.read("robots.txt")):
-        may_refuse = not evidence.is_copied("robots.txt")
+    if "robots.txt" in facts.change.files and _forbids_all(facts.change.read("robots.txt")):
+        may_refuse = not facts.is_copied("robots.txt")
         yield Finding(
             kind=Kind.HIDDEN, path="robots.txt", was_in_old=_forbids_all, may_refuse=may_refuse
         )

@@ -9,7 +9,7 @@ from ..posts.routes import folders_above, is_page
 from ..posts.tree import FONTS, PICTURES, PROSE, file_type
 from ..text import counted
 from .change import START, is_text
-from .evidence import Evidence, found_in
+from .facts import Facts, found_in
 from .finding import Finding, Kind
 from .prose import file_names, last_word
 
@@ -38,9 +38,9 @@ _BY_CONVENTION = re.compile(
 )
 
 
-def secret_files(evidence: Evidence) -> Iterator[Finding]:
-    for path in evidence.change.fresh:
-        start = evidence.change.start(path)
+def secret_files(facts: Facts) -> Iterator[Finding]:
+    for path in facts.change.fresh:
+        start = facts.change.start(path)
         for about, (kind, pattern) in _BEGINNINGS.items():
             if _begins(pattern, start):
                 # A dump may be made anew by each build. Another key is another secret.
@@ -51,14 +51,14 @@ def secret_files(evidence: Evidence) -> Iterator[Finding]:
                 )
 
 
-def tokens(evidence: Evidence) -> Iterator[Finding]:
+def tokens(facts: Facts) -> Iterator[Finding]:
     """An access token that the build put in. One that a post quotes is an example."""
     seen = {
         path: found
-        for path in evidence.change.fresh_text
-        if (found := _tokens(evidence.change.read(path)))
+        for path in facts.change.fresh_text
+        if (found := _tokens(facts.change.read(path)))
     }
-    quoted = evidence.written(set().union(*seen.values()), _tokens, evidence.tree.prose)
+    quoted = facts.written(set().union(*seen.values()), _tokens, facts.tree.prose)
     for path, found in seen.items():
         if secret := found - quoted:
             was_in_old = partial(_has_tokens, secret)
@@ -68,15 +68,13 @@ def tokens(evidence: Evidence) -> Iterator[Finding]:
             )
 
 
-def published_sources(evidence: Evidence) -> Iterator[Finding]:
+def published_sources(facts: Facts) -> Iterator[Finding]:
     """Most of the source's private files, and of its prose, are added under their own paths."""
-    if evidence.tree.in_place or not evidence.change.added:
+    if facts.tree.in_place or not facts.change.added:
         return
-    tails = {path.partition("/")[2]: path for path in evidence.change.added}
-    added = tails | {path: path for path in evidence.change.added}
-    private = [
-        p for p in evidence.tree.files if p not in evidence.change.old and not p.startswith(".")
-    ]
+    tails = {path.partition("/")[2]: path for path in facts.change.added}
+    added = tails | {path: path for path in facts.change.added}
+    private = [p for p in facts.tree.files if p not in facts.change.old and not p.startswith(".")]
     prose = [path for path in private if file_type(path) in PROSE]
     there = [path for path in private if path in added]
     if 2 * len(there) > len(private) and 2 * sum(p in added for p in prose) > max(len(prose), 1):
@@ -84,26 +82,24 @@ def published_sources(evidence: Evidence) -> Iterator[Finding]:
         yield from (Finding(kind=Kind.SOURCES, path=added[path], about=about) for path in there)
 
 
-def leftovers(evidence: Evidence) -> Iterator[Finding]:
-    change = evidence.change
+def leftovers(facts: Facts) -> Iterator[Finding]:
+    change = facts.change
     if not (
         suspects := [p for p in change.added if not is_page(p) and file_type(p) not in _ASSETS]
     ):
         return
     usual = set(map(file_type, change.old))
-    blobs = set(evidence.tree.files.values())
+    blobs = set(facts.tree.files.values())
     suspects = [
         path
         for path in suspects
         if file_type(path) not in usual
-        and posixpath.basename(path) not in evidence.tree.blobs_by_name
+        and posixpath.basename(path) not in facts.tree.blobs_by_name
         and change.files[path] not in blobs
-        and not (
-            _BY_CONVENTION.search(path) or _is_a_twin(evidence, path) or evidence.is_allowed(path)
-        )
-        and not (evidence.target.holds_source and file_type(path) in PROSE)
+        and not (_BY_CONVENTION.search(path) or _is_a_twin(facts, path) or facts.is_allowed(path))
+        and not (facts.destination.holds_source and file_type(path) in PROSE)
     ]
-    widgets = _widgets(evidence) if suspects else set()
+    widgets = _widgets(facts) if suspects else set()
     suspects = [path for path in suspects if widgets.isdisjoint(folders_above(path))]
     others = sorted(filter(is_text, change.files.keys() - suspects)) if suspects else []
     others.sort(key=lambda path: change.files[path] == change.old.get(path))
@@ -111,16 +107,16 @@ def leftovers(evidence: Evidence) -> Iterator[Finding]:
     yield from (Finding(kind=Kind.LEFTOVER, path=p) for p in suspects if last_word(p) not in named)
 
 
-def _widgets(evidence: Evidence) -> set[str]:
+def _widgets(facts: Facts) -> set[str]:
     """New folders from which a page loads a script. It works out the other files' names itself."""
-    loaded = {path for page in evidence.change.fresh_pages for path in evidence.leads(page).loads}
-    folders = {posixpath.dirname(path) for path in loaded.intersection(evidence.change.added)}
-    return folders - set(map(posixpath.dirname, evidence.change.old))
+    loaded = {path for page in facts.change.fresh_pages for path in facts.leads(page).loads}
+    folders = {posixpath.dirname(path) for path in loaded.intersection(facts.change.added)}
+    return folders - set(map(posixpath.dirname, facts.change.old))
 
 
-def _is_a_twin(evidence: Evidence, path: str) -> bool:
+def _is_a_twin(facts: Facts, path: str) -> bool:
     """Another form of a page, such as its Markdown or its feed, or a compressed file."""
-    stem, files = posixpath.splitext(path)[0], evidence.change.files
+    stem, files = posixpath.splitext(path)[0], facts.change.files
     if file_type(path) in ("gz", "br", "zst"):
         return stem in files
     return is_text(path) and any(f"{stem}{end}" in files for end in (".html", "/index.html", ""))

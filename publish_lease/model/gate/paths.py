@@ -4,40 +4,40 @@ from collections.abc import Iterator
 
 from ..posts.routes import folders_above, is_page, page_name
 from ..site.page import Html, page_url, resolved
-from .evidence import Evidence
+from .facts import Facts
 from .finding import Finding, Kind
 
 
-def unexpected_paths(evidence: Evidence) -> Iterator[Finding]:
-    offered = [translation for post in evidence.plan.offered for translation in post.translations]
+def unexpected_paths(facts: Facts) -> Iterator[Finding]:
+    offered = [translation for post in facts.plan.offered for translation in post.translations]
     explained = {p for t in offered for p in (*t.routes, *t.aliases, t.source)}
-    added = evidence.change.added if evidence.previous.paths is not None else []
+    added = facts.change.added if facts.previous.paths is not None else []
     paths = [
         p
         for p in added
-        if not (p in explained or p in evidence.previous.unsettled or evidence.is_allowed(p))
+        if not (p in explained or p in facts.previous.unsettled or facts.is_allowed(p))
     ]
     if not all(map(is_page, paths)):
-        assets = {asset for t in offered for page in t.routes for asset in _assets(evidence, page)}
+        assets = {asset for t in offered for page in t.routes for asset in _assets(facts, page)}
         paths = [path for path in paths if path not in assets]
     return (Finding(kind=Kind.UNEXPECTED, path=path) for path in paths)
 
 
-def missing_paths(evidence: Evidence) -> Iterator[Finding]:
-    gone = {p for t in evidence.plan.withdrawn for p in (*t.routes, *t.aliases, t.source)}
-    gone |= evidence.previous.unsettled
+def missing_paths(facts: Facts) -> Iterator[Finding]:
+    gone = {p for t in facts.plan.withdrawn for p in (*t.routes, *t.aliases, t.source)}
+    gone |= facts.previous.unsettled
     # A withdrawn bundle takes the files beside its page with it.
     bundles = {page_name(path) for path in gone if path.endswith("/index.html")}
-    for path in evidence.change.removed:
-        if not (path in gone or path in evidence.derived or path in evidence.target.left_out) and (
+    for path in facts.change.removed:
+        if not (path in gone or path in facts.derived or path in facts.destination.left_out) and (
             is_page(path) or bundles.isdisjoint(folders_above(path))
         ):
             yield Finding(kind=Kind.MISSING, path=path)
 
 
-def _assets(evidence: Evidence, page: str) -> Iterator[str]:
+def _assets(facts: Facts, page: str) -> Iterator[str]:
     """The files of the build, other than pages, that this page refers to."""
-    html, site_url = Html(evidence.change.read(page)), evidence.options.site_url
+    html, site_url = Html(facts.change.read(page)), facts.options.site_url
     address = page_url(site_url or "//site.invalid/", page)
     homes = (resolved(address, link) for link in ("", html.canonical or ""))
     hosts = {home[0] for home in homes if home}
@@ -46,6 +46,6 @@ def _assets(evidence: Evidence, page: str) -> Iterator[str]:
             # The site may be served under a base path, which is not part of the build.
             parts = path.split("/")
             tails = ("/".join(parts[start:]) for start in range(1, len(parts)))
-            asset = next((tail for tail in tails if tail in evidence.change.files), None)
+            asset = next((tail for tail in tails if tail in facts.change.files), None)
             if asset and not is_page(asset):
                 yield asset

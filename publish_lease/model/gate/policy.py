@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from enum import Enum, auto
 
 from . import bases, broken, drafts, home, leftovers, losses, paths, posts, strays
-from .evidence import Evidence
+from .facts import Facts
 from .finding import Finding, Kind, Topic
 
-Rule = Callable[[Evidence], Iterable[Finding]]
+Rule = Callable[[Facts], Iterable[Finding]]
 
 # What a change to the source alone can break, so that a build which is public already must pass it.
 SOURCE_RULES: tuple[Rule, ...] = (
@@ -57,39 +57,37 @@ class Purpose(Enum):
     PREVIEW = auto()
 
 
-def findings_of(evidence: Evidence, rules: Iterable[Rule]) -> list[Finding]:
+def findings_of(facts: Facts, rules: Iterable[Rule]) -> list[Finding]:
     """Less the losses that allow-removed names. With no public site, nothing is an extra."""
-    found = (finding for rule in rules for finding in rule(evidence))
+    found = (finding for rule in rules for finding in rule(facts))
     return [
         finding
         for finding in found
-        if not (finding.kind.topic is Topic.LOSS and finding.path in evidence.removable)
-        and not (finding.kind in (Kind.STRAY, Kind.LEFTOVER) and not evidence.change.old)
+        if not (finding.kind.topic is Topic.LOSS and finding.path in facts.removable)
+        and not (finding.kind in (Kind.STRAY, Kind.LEFTOVER) and not facts.change.old)
     ]
 
 
-def rules_for(evidence: Evidence) -> tuple[Rule, ...]:
-    is_exact = evidence.options.gate == "enforce" and evidence.knows_posts
+def rules_for(facts: Facts) -> tuple[Rule, ...]:
+    is_exact = facts.options.gate == "enforce" and facts.knows_posts
     return (*RULES, *EXACT_RULES) if is_exact else RULES
 
 
-def only_reports(evidence: Evidence, purpose: Purpose) -> bool:
-    is_off = (
-        evidence.options.gate is None and not evidence.knows_posts and purpose is Purpose.PUBLISH
-    )
-    return is_off or evidence.options.gate == "report"
+def only_reports(facts: Facts, purpose: Purpose) -> bool:
+    is_off = facts.options.gate is None and not facts.knows_posts and purpose is Purpose.PUBLISH
+    return is_off or facts.options.gate == "report"
 
 
-def refuses(evidence: Evidence, purpose: Purpose, finding: Finding) -> bool:
+def refuses(facts: Facts, purpose: Purpose, finding: Finding) -> bool:
     """If not, the finding is a warning."""
-    topic, mode = finding.kind.topic, evidence.options.gate
+    topic, mode = finding.kind.topic, facts.options.gate
     if finding.always_refuses:
         return True
-    if only_reports(evidence, purpose):
+    if only_reports(facts, purpose):
         return False
     if finding.kind is Kind.FUTURE:
-        return evidence.options.future_posts == "refuse"
+        return facts.options.future_posts == "refuse"
     if purpose is Purpose.PREVIEW and mode is None:
-        return topic is Topic.SECRET or (topic is Topic.DRAFT and evidence.knows_posts)
-    is_first_publish = not evidence.previous.publication_id
+        return topic is Topic.SECRET or (topic is Topic.DRAFT and facts.knows_posts)
+    is_first_publish = not facts.previous.publication_id
     return not (is_first_publish and topic is Topic.EXTRA and finding.kind is not Kind.UNEXPECTED)

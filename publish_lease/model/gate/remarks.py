@@ -3,52 +3,50 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from ..text import counted, indented, printable
-from .evidence import Evidence
+from .facts import Facts
 from .finding import Finding, Kind
 from .posts import pageless_posts
 
 MOST_LISTED = 20
 
 
-def unmatched_patterns(evidence: Evidence) -> Iterator[str]:
-    for pattern in evidence.tree.unmatched:
+def unmatched_patterns(facts: Facts) -> Iterator[str]:
+    for pattern in facts.tree.unmatched:
         yield f"No file matches posts ({printable(pattern)}). Is it spelled right, and checked out?"
 
 
-def post_warnings(evidence: Evidence) -> Iterator[str]:
-    yield from unmatched_patterns(evidence)
-    if problems := [
-        s.problem for s in evidence.pages.sources if s.problem and (s.is_post or s.draft)
-    ]:
+def post_warnings(facts: Facts) -> Iterator[str]:
+    yield from unmatched_patterns(facts)
+    if problems := [s.problem for s in facts.pages.sources if s.problem and (s.is_post or s.draft)]:
         yield _listed("Of a header that cannot be parsed, only plain lines were read", problems)
-    if pageless := [post.path for post in pageless_posts(evidence)]:
+    if pageless := [post.path for post in pageless_posts(facts)]:
         yield _listed(f"No page was found for {counted(len(pageless), 'post')}", pageless) + (
             "\nIf the build has one, name it in routes. If the file is no post, leave it out with a"
             " !PATTERN line in posts."
         )
 
 
-def change_warnings(evidence: Evidence) -> Iterator[str]:
-    offered = [translation for post in evidence.plan.offered for translation in post.translations]
-    loose = [t.source for t in offered if not evidence.tree.is_committed(t.source)]
-    if loose and not evidence.target.holds_source:
+def change_warnings(facts: Facts) -> Iterator[str]:
+    offered = [translation for post in facts.plan.offered for translation in post.translations]
+    loose = [t.source for t in offered if not facts.tree.is_committed(t.source)]
+    if loose and not facts.destination.holds_source:
         yield _listed("The next build will withdraw a post whose source is in no commit", loose) + (
             "\nCommit and push it."
         )
     moved = [
-        f"{page} is now {evidence.pages.routes[path][0]}"
-        for path, pages in (evidence.previous.routes.items() if evidence.change.removed else ())
+        f"{page} is now {facts.pages.routes[path][0]}"
+        for path, pages in (facts.previous.routes.items() if facts.change.removed else ())
         for page in pages
-        if page not in evidence.change.files and path in evidence.pages.routes
+        if page not in facts.change.files and path in facts.pages.routes
     ]
     if moved:
         yield _listed("A post has moved, and its old address has no redirect", moved)
     kept = [
         page
-        for translation in evidence.plan.withdrawn
+        for translation in facts.plan.withdrawn
         for page in translation.routes
-        if page in evidence.change.files and page not in evidence.pages.owners
-        if not evidence.change.outline(page).is_redirect
+        if page in facts.change.files and page not in facts.pages.owners
+        if not facts.change.outline(page).is_redirect
     ]
     if kept:
         yield _listed("A withdrawn post's page is still in the build", kept) + (
@@ -64,16 +62,16 @@ def public_drafts(found: Iterable[Finding], new: Iterable[Finding]) -> Iterator[
         )
 
 
-def notes(evidence: Evidence, approved: Collection[Finding]) -> Iterator[str]:
+def notes(facts: Facts, approved: Collection[Finding]) -> Iterator[str]:
     """Lines for the result's message."""
-    if evidence.knows_posts and not evidence.previous.known:
-        posts = [post.path for post in evidence.living if post.is_post]
-        without = [path for path in posts if path not in evidence.pages.routes]
+    if facts.knows_posts and not facts.previous.known:
+        posts = [post.path for post in facts.living if post.is_post]
+        without = [path for path in posts if path not in facts.pages.routes]
         line = f"{len(posts) - len(without):,} of {counted(len(posts), 'post')} matched to pages."
         yield _listed(f"{line} Not matched", without) if without else line
     lists = {
-        "New or changed posts": [post.logical_content_id for post in evidence.plan.offered],
-        "Withdrawn": [translation.source for translation in evidence.plan.withdrawn],
+        "New or changed posts": [post.logical_content_id for post in facts.plan.offered],
+        "Withdrawn": [translation.source for translation in facts.plan.withdrawn],
         "Approved": [finding.line for finding in approved],
     }
     yield from (_listed(heading, lines) for heading, lines in lists.items() if lines)

@@ -5,24 +5,24 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..posts.routes import HOME, folders_above, is_page, name_key, page_key, page_name
-from .evidence import Evidence, found_in
+from .facts import Facts, found_in
 from .finding import Finding, Kind
 from .prose import addresses
 
 _NUMBERED = re.compile(r"(?:page|index|p)?[0-9]+")
 
 
-def stray_pages(evidence: Evidence) -> Iterator[Finding]:
-    change = evidence.change
-    new = {p for p in change.added if is_page(p) and p not in evidence.pages.owners and p != HOME}
-    new = {p for p in new if not (evidence.is_allowed(p) or change.outline(p).is_redirect)}
+def stray_pages(facts: Facts) -> Iterator[Finding]:
+    change = facts.change
+    new = {p for p in change.added if is_page(p) and p not in facts.pages.owners and p != HOME}
+    new = {p for p in new if not (facts.is_allowed(p) or change.outline(p).is_redirect)}
     if not new:
         return
-    copies = _copies(evidence, new)
-    left = copies | _unnamed(evidence, new - copies)
-    left = _unlinked(evidence, left, change.fresh_pages)
-    left -= _folder_indexes(evidence, left) - copies
-    left = _unlinked(evidence, left, change.pages)
+    copies = _copies(facts, new)
+    left = copies | _unnamed(facts, new - copies)
+    left = _unlinked(facts, left, change.fresh_pages)
+    left -= _folder_indexes(facts, left) - copies
+    left = _unlinked(facts, left, change.pages)
     # A sitemap, a feed or a script that draws the menu.
     lists = (change.read(path) for path in change.fresh_text if not is_page(path))
     listed = found_in(lists, set(map(page_key, left - copies)), addresses)
@@ -33,36 +33,32 @@ def stray_pages(evidence: Evidence) -> Iterator[Finding]:
             yield Finding(kind=Kind.STRAY, path=page)
 
 
-def _copies(evidence: Evidence, pages: Iterable[str]) -> set[str]:
+def _copies(facts: Facts, pages: Iterable[str]) -> set[str]:
     """Pages that are one which stays, byte for byte. No name explains these.
 
     Where a script draws the pages, many are alike anyway.
     """
-    files = evidence.change.files
-    alike = Counter(files[page] for page in evidence.change.pages if page in evidence.change.old)
+    files = facts.change.files
+    alike = Counter(files[page] for page in facts.change.pages if page in facts.change.old)
     staying = {
-        files[p]: p
-        for p in evidence.change.pages
-        if p in evidence.change.old and alike[files[p]] == 1
+        files[p]: p for p in facts.change.pages if p in facts.change.old and alike[files[p]] == 1
     }
     return {
         page
         for page in pages
         if page_name(staying.get(files[page], page)) != page_name(page)
-        and not (
-            page == "404.html" or evidence.is_copied(page) or evidence.change.outline(page).is_blank
-        )
+        and not (page == "404.html" or facts.is_copied(page) or facts.change.outline(page).is_blank)
     }
 
 
-def _unnamed(evidence: Evidence, pages: Iterable[str]) -> set[str]:
+def _unnamed(facts: Facts, pages: Iterable[str]) -> set[str]:
     """Pages that are not numbered, moved, named after a source or one of its tags, or named as the
     site's print or AMP views are."""
-    words = {word for source in evidence.pages.sources for word in (*source.names, *source.terms)}
-    words |= {part.partition(".")[0] for path in evidence.tree.files for part in path.split("/")}
-    names = {*map(name_key, words), *map(page_key, filter(is_page, evidence.change.removed))}
-    usual = Counter(map(page_key, filter(is_page, evidence.change.old)))
-    stems = {page_name(page) for page in evidence.change.pages}
+    words = {word for source in facts.pages.sources for word in (*source.names, *source.terms)}
+    words |= {part.partition(".")[0] for path in facts.tree.files for part in path.split("/")}
+    names = {*map(name_key, words), *map(page_key, filter(is_page, facts.change.removed))}
+    usual = Counter(map(page_key, filter(is_page, facts.change.old)))
+    stems = {page_name(page) for page in facts.change.pages}
     return {
         page
         for page in pages
@@ -73,19 +69,19 @@ def _unnamed(evidence: Evidence, pages: Iterable[str]) -> set[str]:
     }
 
 
-def _unlinked(evidence: Evidence, suspects: set[str], pages: Iterable[str]) -> set[str]:
+def _unlinked(facts: Facts, suspects: set[str], pages: Iterable[str]) -> set[str]:
     """The suspects that no chain of links leads to, from any other of these pages."""
     left = set(suspects)
     pending = [page for page in pages if page not in left]
     while pending and left:
-        reached = left & evidence.leads(pending.pop()).links
+        reached = left & facts.leads(pending.pop()).links
         left -= reached
         pending += reached
     return left
 
 
-def _folder_indexes(evidence: Evidence, suspects: set[str]) -> set[str]:
+def _folder_indexes(facts: Facts, suspects: set[str]) -> set[str]:
     """The suspects that are the index of a folder which holds an explained page."""
-    explained = (page for page in evidence.change.pages if suspects and page not in suspects)
+    explained = (page for page in facts.change.pages if suspects and page not in suspects)
     holding = {folder for page in explained for folder in folders_above(page)}
     return {page for page in suspects if page_name(page) in holding}

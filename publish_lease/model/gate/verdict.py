@@ -8,7 +8,7 @@ from ..document import Record
 from ..receipts import Check
 from ..status import GateFailed
 from ..text import counted, indented, printable
-from .evidence import Evidence
+from .facts import Facts
 from .finding import Finding, Kind, Topic
 from .policy import Purpose, refuses
 from .remarks import unmatched_patterns
@@ -24,30 +24,30 @@ class Verdict(Record):
     check: Check
 
 
-def decide(evidence: Evidence, purpose: Purpose, findings: Sequence[Finding]) -> Verdict:
-    stopping = tuple(finding for finding in findings if refuses(evidence, purpose, finding))
-    reported = tuple(finding for finding in findings if not refuses(evidence, purpose, finding))
+def decide(facts: Facts, purpose: Purpose, findings: Sequence[Finding]) -> Verdict:
+    stopping = tuple(finding for finding in findings if refuses(facts, purpose, finding))
+    reported = tuple(finding for finding in findings if not refuses(facts, purpose, finding))
     result = f"reported: {_count(reported)}" if reported else "passed"
     if stopping:
         code = (
             None
             if any(finding.always_refuses for finding in stopping)
-            else approval_code(evidence, stopping)
+            else approval_code(facts, stopping)
         )
-        if code not in [given.lower() for given in evidence.options.approve]:
-            raise _refusal(evidence, stopping, code)
+        if code not in [given.lower() for given in facts.options.approve]:
+            raise _refusal(facts, stopping, code)
         result = f"approved {code}: {_count(stopping)}"
     return Verdict(approved=stopping, reported=reported, check=Check(name="gate", result=result))
 
 
-def approval_code(evidence: Evidence, findings: Collection[Finding]) -> str:
+def approval_code(facts: Facts, findings: Collection[Finding]) -> str:
     """A hash of the findings and the contents behind them: for a loss, the old contents."""
 
     def contents(finding: Finding) -> str:
         if finding.kind.topic is Topic.POST:
-            return evidence.tree.blob(finding.path)
-        built, old = evidence.change.files.get(finding.path), evidence.change.old.get(finding.path)
-        return built or old or evidence.previous.publication_id
+            return facts.tree.blob(finding.path)
+        built, old = facts.change.files.get(finding.path), facts.change.old.get(finding.path)
+        return built or old or facts.previous.publication_id
 
     lines = sorted({repr((f.kind.name, f.path, f.source, contents(f))) for f in findings})
     digest = hashlib.sha256("\n".join(lines).encode()).digest()
@@ -65,26 +65,26 @@ def paragraphs(findings: Collection[Finding]) -> Iterator[str]:
 
 
 def paths_of(
-    evidence: Evidence, findings: Collection[Finding]
+    facts: Facts, findings: Collection[Finding]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """What a result calls `unexpected`, and `missing`."""
     posts = {finding.path for finding in findings if finding.kind.topic is Topic.POST}
     paths = {finding.path for finding in findings if finding.kind.topic is not Topic.POST}
-    paths.update(page for post in posts for page in evidence.pages.routes.get(post, ()))
-    return tuple(sorted(paths & evidence.change.files.keys())), tuple(
-        sorted(paths - evidence.change.files.keys())
+    paths.update(page for post in posts for page in facts.pages.routes.get(post, ()))
+    return tuple(sorted(paths & facts.change.files.keys())), tuple(
+        sorted(paths - facts.change.files.keys())
     )
 
 
-def _refusal(evidence: Evidence, findings: Sequence[Finding], code: str | None) -> GateFailed:
+def _refusal(facts: Facts, findings: Sequence[Finding], code: str | None) -> GateFailed:
     lines = [f"The gate stopped this build with {_count(findings)}. Nothing was published."]
-    lines += [*unmatched_patterns(evidence), *paragraphs(findings)]
-    if code and evidence.options.approve:
-        given = printable(", ".join(evidence.options.approve))
+    lines += [*unmatched_patterns(facts), *paragraphs(findings)]
+    if code and facts.options.approve:
+        given = printable(", ".join(facts.options.approve))
         lines.append(f"The code that was given ({given}) is for other findings or other contents.")
     if code:
         lines.append(f"If all of it is meant, let exactly this through with:\n  approve: {code}")
-    unexpected, missing = paths_of(evidence, findings)
+    unexpected, missing = paths_of(facts, findings)
     return GateFailed("\n".join(lines), unexpected=unexpected, missing=missing)
 
 

@@ -56,12 +56,12 @@ class Matcher:
         self,
         sources: Iterable[tuple[Source, Sequence[str]]],
         pages: Mapping[str, Collection[str]],
-        liking: Callable[[Source, str, Fit], tuple[int, ...] | None],
+        match_score: Callable[[Source, str, Fit], tuple[int, ...] | None],
     ) -> dict[str, str]:
         """Each source's page, given the keys that each source looks for and the pages of each key.
 
-        The best fits are settled first, and then the pairs that `liking` puts highest. It rules a
-        pair out with None.
+        The best fits are settled first, and then the pairs with the highest `match_score`. A score
+        of None rules a pair out.
         """
         by_clue: dict[str, dict[tuple[object, ...], list[str]]] = {}
         offers = []
@@ -79,10 +79,10 @@ class Matcher:
                     there = Place.of_page(page)
                     fit = self._fit(source, here, there)
                     strange = set(there.folders).difference(here.folders)
-                    if strange & _LISTINGS or (liked := liking(source, page, fit)) is None:
+                    if strange & _LISTINGS or (score := match_score(source, page, fit)) is None:
                         continue
                     is_exact = posixpath.basename(page_name(page)) in source.names
-                    offers.append((fit, liked, -rank, -len(strange), is_exact, source.path, page))
+                    offers.append((fit, score, -rank, -len(strange), is_exact, source.path, page))
         paired: dict[str, str] = {}
         taken = set()
         for *_, path, page in sorted(offers, reverse=True):

@@ -130,13 +130,13 @@ class PostPages:
         paired = self.matcher.pair(
             ((source, keys(source)) for source in sources if pages),
             pages,
-            lambda source, page, fit: self._liking(source, page, fit, redirects),
+            lambda source, page, fit: self._match_score(source, page, fit, redirects),
         )
         for source in sources:
             if source.path in paired:
                 self._give(source, [paired[source.path]])
 
-    def _liking(
+    def _match_score(
         self, source: Source, page: str, fit: Fit, redirects: Container[str]
     ) -> tuple[int, ...] | None:
         is_usual, is_pinned = shape(page) in self._shapes, page in self._pinned

@@ -8,7 +8,7 @@ from ...model.document import Record
 from ...model.gate import forbidden, novelty, policy, remarks, verdict
 from ...model.gate.change import Change
 from ...model.gate.duplicates import refuse_duplicates, refuse_if_public
-from ...model.gate.evidence import Evidence, Target, gather
+from ...model.gate.facts import Destination, Facts, gather
 from ...model.gate.finding import Finding
 from ...model.gate.policy import Purpose as Purpose
 from ...model.posts.plan import Plan, plan_without_posts
@@ -33,7 +33,7 @@ class Comparison(Record):
 
     files: dict[str, Entry]  # those of the build that are ours to publish
     plan: Plan
-    evidence: Evidence | None  # none for a revision with no build
+    facts: Facts | None  # none for a revision with no build
 
 
 class Difference(Record):
@@ -91,22 +91,22 @@ class Gate:
             forbidden.refuse_marker_in_the_way(in_folder, self._site.marker_path)
         previous = Previous.of(tree.manifest, tree.claim, self._on_branch(tree))
         if self._build is None or self.sources is None:
-            return Comparison(files={}, plan=plan_without_posts((), previous), evidence=None)
+            return Comparison(files={}, plan=plan_without_posts((), previous), facts=None)
 
-        files, target = self._own_files(tree, self._build)
+        files, destination = self._own_files(tree, self._build)
         change = Change.between(
             files, self._old_files(tree, files), previous.paths, tree.is_ungated, self._build.start
         )
         today = tree.snapshot.now.date()
-        evidence = gather(change, previous, self.sources, target, self._site, today)
+        facts = gather(change, previous, self.sources, destination, self._site, today)
         if self._options.new_post:
-            refuse_if_public(evidence)
-        refuse_duplicates(evidence)
-        for warning in remarks.post_warnings(evidence):
+            refuse_if_public(facts)
+        refuse_duplicates(facts)
+        for warning in remarks.post_warnings(facts):
             self._context.warn(warning)
-        comparison = Comparison(files=files, plan=evidence.plan, evidence=evidence)
-        found = policy.findings_of(evidence, policy.SOURCE_RULES)
-        if new := self._only_new(tree, evidence, found):
+        comparison = Comparison(files=files, plan=facts.plan, facts=facts)
+        found = policy.findings_of(facts, policy.SOURCE_RULES)
+        if new := self._only_new(tree, facts, found):
             self.judge(tree, comparison)  # so that one refusal names every finding
         for warning in remarks.public_drafts(found, new):
             self._context.warn(warning)
@@ -114,17 +114,17 @@ class Gate:
 
     def judge(self, tree: SiteTree, comparison: Comparison) -> GateResult:
         """Refuse the build, or say what it changes. One that is public already is not judged."""
-        if (evidence := comparison.evidence) is None:
+        if (facts := comparison.facts) is None:
             return GateResult(checks=(Check(name="gate", result="passed"),))
-        found = policy.findings_of(evidence, policy.rules_for(evidence))
-        passed = verdict.decide(evidence, self._purpose, self._only_new(tree, evidence, found))
-        for warning in (*verdict.paragraphs(passed.reported), *remarks.change_warnings(evidence)):
+        found = policy.findings_of(facts, policy.rules_for(facts))
+        passed = verdict.decide(facts, self._purpose, self._only_new(tree, facts, found))
+        for warning in (*verdict.paragraphs(passed.reported), *remarks.change_warnings(facts)):
             self._context.warn(warning)
         listed = list(passed.reported)
-        if policy.only_reports(evidence, self._purpose):
-            listed += policy.findings_of(evidence, policy.EXACT_RULES)
-        unexpected, missing = verdict.paths_of(evidence, listed)
-        before, files = evidence.previous.paths or frozenset(), evidence.change.files.keys()
+        if policy.only_reports(facts, self._purpose):
+            listed += policy.findings_of(facts, policy.EXACT_RULES)
+        unexpected, missing = verdict.paths_of(facts, listed)
+        before, files = facts.previous.paths or frozenset(), facts.change.files.keys()
         return GateResult(
             difference=Difference(
                 added=tuple(sorted(p for p in files - before if not tree.is_ungated(p))),
@@ -132,13 +132,13 @@ class Gate:
                 unexpected=unexpected,
                 missing=missing,
             ),
-            pages=self._pages(evidence),
+            pages=self._pages(facts),
             checks=(passed.check,),
-            memory=novelty.to_remember(evidence, found),
-            notes=tuple(remarks.notes(evidence, passed.approved)),
+            memory=novelty.to_remember(facts, found),
+            notes=tuple(remarks.notes(facts, passed.approved)),
         )
 
-    def _own_files(self, tree: SiteTree, build: Build) -> tuple[dict[str, Entry], Target]:
+    def _own_files(self, tree: SiteTree, build: Build) -> tuple[dict[str, Entry], Destination]:
         is_source_branch = build.in_place and holds_source(self._context, tree)
         # The checkout's root has the workflows, which are no part of a site on another branch.
         is_site_branch = build.in_place and not is_source_branch and tree.site.target.is_branch
@@ -151,10 +151,10 @@ class Gate:
         if is_source_branch:  # where leaving a file out must not delete it
             files |= {path: entry for path, entry in tree.files.items() if path in left_out}
         forbidden.refuse_forbidden(files, self._site)
-        target = Target(
+        destination = Destination(
             is_ungated=tree.is_ungated, left_out=left_out, holds_source=is_source_branch
         )
-        return files, target
+        return files, destination
 
     def _old_files(self, tree: SiteTree, files: dict[str, Entry]) -> dict[str, Entry]:
         """What the branch has, if it has the built site. A retry knows that without asking."""
@@ -174,11 +174,9 @@ class Gate:
             return frozenset()
         return frozenset(path for path in tree.files if not tree.is_ungated(path))
 
-    def _only_new(
-        self, tree: SiteTree, evidence: Evidence, found: Sequence[Finding]
-    ) -> list[Finding]:
+    def _only_new(self, tree: SiteTree, facts: Facts, found: Sequence[Finding]) -> list[Finding]:
         """The only old contents that are ever downloaded: those that can settle a suspicion."""
-        repository, old = tree.snapshot.repository, evidence.change.old
+        repository, old = tree.snapshot.repository, facts.change.old
 
         def read_old(path: str) -> bytes:
             try:
@@ -186,18 +184,16 @@ class Gate:
             except Corrupt:  # too large, or a submodule
                 return b""
 
-        repository.load(
-            (old[f.path] for f in novelty.unconfirmed(evidence, found)), Extent.EVERYTHING
-        )
-        return novelty.only_new(evidence, found, read_old)
+        repository.load((old[f.path] for f in novelty.unconfirmed(facts, found)), Extent.EVERYTHING)
+        return novelty.only_new(facts, found, read_old)
 
-    def _pages(self, evidence: Evidence) -> tuple[Page, ...]:
+    def _pages(self, facts: Facts) -> tuple[Page, ...]:
         named = (
             p
-            for p in evidence.plan.public
-            if evidence.named and p.logical_content_id == evidence.named.logical_id
+            for p in facts.plan.public
+            if facts.named and p.logical_content_id == facts.named.logical_id
         )
-        routes = (route for post in (*evidence.plan.offered, *named) for route in post.routes)
+        routes = (route for post in (*facts.plan.offered, *named) for route in post.routes)
         return tuple(map(self._page, dict.fromkeys(routes)))
 
     def _page(self, path: str) -> Page:

@@ -23,7 +23,7 @@ from .outline import Outline, references
 T = TypeVar("T")
 
 
-class Target(Record):
+class Destination(Record):
     """What the rules must know of where the build goes."""
 
     is_ungated: Callable[[str], bool]  # rule 21
@@ -39,7 +39,7 @@ class Leads(Record):
     shows: frozenset[str]
 
 
-class Evidence(Record, dict=True):
+class Facts(Record, dict=True):
     change: Change
     previous: Previous
     tree: SourceTree
@@ -47,7 +47,7 @@ class Evidence(Record, dict=True):
     plan: Plan
     options: SiteOptions
     today: date
-    target: Target
+    destination: Destination
     named: Source | None = None  # by source-post
 
     @property
@@ -65,7 +65,7 @@ class Evidence(Record, dict=True):
 
     def is_allowed(self, path: str) -> bool:
         """Whether a setting explains that it is added."""
-        return path in self._routes or path in self.derived or self.target.is_ungated(path)
+        return path in self._routes or path in self.derived or self.destination.is_ungated(path)
 
     @cached_property
     def drafts(self) -> list[Source]:
@@ -150,10 +150,10 @@ def gather(
     change: Change,
     previous: Previous,
     tree: SourceTree,
-    target: Target,
+    destination: Destination,
     options: SiteOptions,
     today: date,
-) -> Evidence:
+) -> Facts:
     """Find each source's page, and from that the fate of each post."""
     files, sources = change.files, tree.sources(previous, change.files)
     pages = PostPages(
@@ -164,7 +164,7 @@ def gather(
         plan = plan_posts(pages, named, files, previous, tree.exists, today)
     else:
         plan = plan_without_posts(files, previous)
-    return Evidence(
+    return Facts(
         change=change,
         previous=previous,
         tree=tree,
@@ -172,7 +172,7 @@ def gather(
         plan=plan,
         options=options,
         today=today,
-        target=target,
+        destination=destination,
         named=named,
     )
 
