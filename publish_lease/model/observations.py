@@ -36,6 +36,7 @@ class PullRequest(Record):
     head: str  # its commit
     is_closed: bool
     is_from_fork: bool = False
+    is_dependabots: bool = False  # Dependabot started the run, so its token may only read
 
 
 class WorkflowRun(Record):

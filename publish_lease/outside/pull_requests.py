@@ -1,28 +1,20 @@
-"""The pull request that a workflow runs for: its state, and our comment on it (rule 36)."""
+"""Pull requests: their state, and our comment on the one that a workflow runs for (rule 36)."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
 from ..clock import Clock
 from ..model.observations import PullRequest
-from ..model.status import Invalid, Refusal, Status
-from ..model.text import duration, printable
-from ..network import describe
-from . import api
-from .runs import GitHub
+from ..model.status import Invalid, Refusal
+from ..model.text import printable
+from .api import ApiError, Client, GitHub, repeated
 
-if TYPE_CHECKING:
-    from github import Github, GithubException
-
-TIMEOUT = 15
-ATTEMPTS = 3
-LONGEST_PAUSE = 60  # the lease is held meanwhile, so the hourly limit is not waited for
-
-T = TypeVar("T")
+DEPENDABOT = "dependabot[bot]"
+PAGE = 100
+MOST_PAGES = 25  # GitHub takes no more than 2,500 comments on one pull request
 
 
 class _Repository(msgspec.Struct):
@@ -40,14 +32,27 @@ class _Pull(msgspec.Struct):
     head: _Head
 
 
+class _User(msgspec.Struct):
+    login: str
+
+
 class _Event(msgspec.Struct):
     pull_request: _Pull
+    sender: _User | None = None
 
 
-class _Failure(Exception):
-    def __init__(self, status: Status, cause: str, retry_after: int | None = None) -> None:
-        super().__init__(cause)
-        self.status, self.retry_after = status, retry_after
+class _Comment(msgspec.Struct):
+    url: str
+    body: str | None = None
+    user: _User | None = None
+
+
+class _Viewer(msgspec.Struct):
+    viewer: _User
+
+
+class _Query(msgspec.Struct):
+    data: _Viewer
 
 
 class PullRequests:
@@ -70,84 +75,63 @@ class PullRequests:
             head=pull.head.sha,
             is_closed=pull.state == "closed",
             is_from_fork=not origin or origin.full_name.lower() != self._repository.lower(),
+            is_dependabots=event.sender == _User(DEPENDABOT),
         )
 
-    def look_up(self) -> PullRequest:
-        number = self.event.number
-
-        def read(client: "Github") -> PullRequest:
-            pull = client.get_repo(self._repository).get_pull(number)
-            return PullRequest(number=number, head=pull.head.sha, is_closed=pull.state == "closed")
-
+    def look_up(self, number: int | None = None) -> PullRequest:
+        """A pull request as it is now. With no number, it is the event's."""
+        number = number or self.event.number
+        path = f"/repos/{self._repository}/pulls/{number}"
         try:
-            return self._ask(read, needs="pull-requests: read")
-        except _Failure as failure:  # also a 404, which is how GitHub hides what is private
+            pull = repeated(lambda: self._client.ask("GET", path, _Pull), self._clock)
+        except ApiError as error:
             raise Refusal(
-                failure.status,
+                error.result,
                 f"GitHub did not say whether pull request {number} is open, so its preview was"
-                f" left as it is: {failure}",
+                f" left as it is: {self._explained(error, 'read')}",
             ) from None
+        return PullRequest(number=number, head=pull.head.sha, is_closed=pull.state == "closed")
 
     def comment(self, markdown: str, *, may_add: bool) -> str | None:
         """Our comment is the one that this token's user wrote, and that has the same first line."""
-        number, tag = self.event.number, markdown.splitlines()[:1]
+        issues, tag = f"/repos/{self._repository}/issues", markdown.splitlines()[:1]
+        path = f"{issues}/{self.event.number}/comments"
 
-        def write(client: "Github") -> None:
-            issue = client.get_repo(self._repository).get_issue(number)
-            tagged = [c for c in issue.get_comments() if (c.body or "").splitlines()[:1] == tag]
-            login = _own_login(client) if tagged else None
-            ours = next((c for c in tagged if c.user and c.user.login == login), None)
+        def write() -> None:
+            """It reads before it writes, so it can be repeated after an answer was lost."""
+            tagged = [c for c in self._comments(path) if (c.body or "").splitlines()[:1] == tag]
+            user = self._own_user() if tagged else None
+            ours = next((comment for comment in tagged if comment.user == user), None)
             if ours and ours.body != markdown:
-                ours.edit(markdown)
+                number = ours.url.rpartition("/")[2]
+                self._client.ask("PATCH", f"{issues}/comments/{number}", object, {"body": markdown})
             elif not ours and may_add:
-                issue.create_comment(markdown)
+                self._client.ask("POST", path, object, {"body": markdown})
 
         try:
-            self._ask(write, needs="pull-requests: write")
-        except _Failure as failure:
-            return str(failure)
+            repeated(write, self._clock)
+        except ApiError as error:
+            return self._explained(error, "write")
         return None
 
-    def _ask(self, work: Callable[["Github"], T], *, needs: str) -> T:
-        """`work` reads before it writes, so it can be repeated after an answer was lost."""
-        for _ in range(ATTEMPTS - 1):
-            try:
-                return self._ask_once(work, needs)
-            except _Failure as failure:
-                if failure.retry_after is None or failure.retry_after > LONGEST_PAUSE:
-                    raise
-                self._clock.sleep(failure.retry_after)
-        return self._ask_once(work, needs)
+    @cached_property
+    def _client(self) -> Client:
+        return self._github.client(self._github.token_for(self._repository))
 
-    def _ask_once(self, work: Callable[["Github"], T], needs: str) -> T:
-        from github import GithubException  # slow to load, and only `preview` gets here
+    def _comments(self, path: str) -> Iterator[_Comment]:
+        for page in range(1, MOST_PAGES + 1):
+            found = self._client.ask("GET", f"{path}?per_page={PAGE}&page={page}", list[_Comment])
+            yield from found
+            if len(found) < PAGE:
+                return
 
-        client = api.client(self._github.api, self._github.token_for(self._repository), TIMEOUT)
-        client.per_page = 100
-        try:
-            return work(client)
-        except GithubException as error:
-            raise _explained(error, f"`{needs}` on {self._repository}") from None
-        except Exception as error:  # no answer, or one that PyGithub can make no sense of
-            raise _Failure(Status.UNREACHABLE, printable(describe(error))[:200], 1) from None
+    def _own_user(self) -> _User:
+        """REST's `/user` refuses a workflow's token and an App's. GraphQL answers for them all."""
+        github = msgspec.structs.replace(self._github, api=self._github.api.removesuffix("/v3"))
+        client = github.client(github.token_for(self._repository))
+        query = {"query": "query { viewer { login } }"}
+        return client.ask("POST", "/graphql", _Query, query).data.viewer
 
-
-def _own_login(client: "Github") -> str:
-    """REST's `/user` refuses a workflow's token and an App's. GraphQL answers for every kind."""
-    _, answer = client.requester.graphql_query("query { viewer { login } }", {})
-    return str(answer["data"]["viewer"]["login"])
-
-
-def _explained(error: "GithubException", permission: str) -> _Failure:
-    from github import RateLimitExceededException
-
-    headers, status = error.headers or {}, error.status
-    if headers.get("x-ratelimit-remaining") == "0" and status in (403, 429):
-        return _Failure(Status.UNREACHABLE, "the token's requests for this hour are used up.")
-    asked = str(headers.get("retry-after", ""))
-    if asked or status == 429 or isinstance(error, RateLimitExceededException):
-        pause = int(asked) if asked.isdecimal() else 60  # as GitHub's docs advise
-        return _Failure(Status.UNREACHABLE, f"a rate limit holds for {duration(pause)}.", pause)
-    if status in (401, 403, 404):
-        return _Failure(Status.DENIED, f"HTTP {status}. The workflow needs {permission}.")
-    return _Failure(Status.UNREACHABLE, f"HTTP {status}.", 1 if status >= 500 else None)
+    def _explained(self, error: ApiError, access: str) -> str:
+        fix = f" The workflow needs `pull-requests: {access}` on {self._repository}."
+        return f"{error}.{fix * error.is_denial}"

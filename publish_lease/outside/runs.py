@@ -3,26 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..model.document import Record
 from ..model.location import is_repository, same_origin
 from ..model.observations import Liveness, Workflow, WorkflowRun
 from ..model.owner import Job, Owner
 from ..model.text import printable
-from . import api, machine
+from . import machine
 from .api import ApiError
-
-
-class GitHub(Record):
-    server: str
-    api: str
-    token: str | None
-    own_repository: str | None = None  # the one whose workflow we run in
-    source_token: str | None = None
-
-    def token_for(self, repository: str) -> str | None:
-        """`token` may be good only for the site's repository."""
-        is_own = repository.lower() == (self.own_repository or "").lower()
-        return self.source_token if is_own and self.source_token else self.token
+from .api import GitHub as GitHub
 
 
 class Runs:
@@ -104,16 +91,13 @@ class Runs:
         tokens = dict.fromkeys((self._github.token_for(repository), self._github.token))
         status, each = None, timeout / len(tokens)
         for token in tokens:
-            client = api.client(self._github.api, token, each)
+            client, address = self._github.client(token), f"/repos/{repository}/actions/{path}"
             try:
-                answer = api.ask(client, "GET", f"/repos/{repository}/actions/{path}", each)
+                return client.ask("GET", address, dict[str, Any], timeout=each)
             except ApiError as error:
-                if (status := error.status) in (401, 403, 404):
-                    continue
-                raise
-            if not isinstance(answer, dict):
-                raise ApiError("a senseless answer")
-            return answer
+                if not error.is_denial:
+                    raise
+                status = error.status
         raise ApiError(f"HTTP {status}; the token needs `actions: read` on {repository}", status)
 
 

@@ -9,7 +9,7 @@ import trustme
 
 from publish_lease.network import Connections
 from publish_lease.outside import web
-from publish_lease.outside.api import ApiError, ask, client
+from publish_lease.outside.api import ApiError, Client
 from tests.rigs.company_network import Https, Proxy
 from tests.rigs.leases import acquire, acquire_and_expire, outcomes, try_acquire
 
@@ -59,7 +59,7 @@ def test_an_unknown_authority_is_named_with_the_fix_and_gets_no_request(job, com
     assert "SSL_CERT_FILE" in try_acquire(job).expect("unreachable")["message"]
     assert "SSL_CERT_FILE" in web.get(Connections({}), company.site, 30).error
     with pytest.raises(ApiError, match="certificate"):
-        ask(client(company.api, "token", 30), "GET", "/", 30)
+        Client(company.api, "token", {}).ask("GET", "/", object)
     assert server.requests == api.requests == []
 
 
@@ -75,14 +75,12 @@ def test_a_proxy_that_wants_a_login_is_named_at_once(cli, job, company, scheme):
     assert company.proxy.refusals == 1
 
 
-def test_such_a_proxy_is_named_for_the_api_and_the_site_too(company, monkeypatch):
+def test_such_a_proxy_is_named_for_the_api_and_the_site_too(company):
     proxies = {"https_proxy": f"http://{company.proxy.address}", "no_proxy": ""}
-    for name, value in proxies.items():
-        monkeypatch.setenv(name, value)
 
     assert "HTTP 407" in web.get(Connections(proxies), company.site, 30).error
     with pytest.raises(ApiError, match="HTTP 407"):
-        ask(client(company.api, "token", 30), "GET", "/", 30)
+        Client(company.api, "token", proxies).ask("GET", "/", object)
 
 
 def test_no_proxy_is_obeyed(cli, company):

@@ -6,8 +6,8 @@ import pytest
 
 from publish_lease.clock import Clock
 from publish_lease.model.status import Invalid, Refusal
+from publish_lease.outside.api import GitHub
 from publish_lease.outside.pull_requests import PullRequests
-from publish_lease.outside.runs import GitHub
 from tests.rigs.git_server import WRITE_TOKEN
 from tests.rigs.pull_request_api import BOT
 
@@ -55,6 +55,17 @@ def test_one_request_says_how_the_pull_request_stands_now(pulls, api):
 def test_a_fork_is_any_other_repository_even_a_deleted_one(pulls, api, event_file, origin, is_fork):
     event_file.write_text(json.dumps(api.pulls.set(7, "a" * 40, origin=origin)))
     assert pulls.event.is_from_fork == is_fork
+
+
+@pytest.mark.parametrize(("sender", "is_its"), [("dependabot[bot]", True), ("a-person", False)])
+def test_a_run_is_dependabots_only_if_dependabot_started_it(pulls, api, event_file, sender, is_its):
+    event_file.write_text(json.dumps(api.pulls.set(7, "a" * 40) | {"sender": {"login": sender}}))
+    assert pulls.event.is_dependabots == is_its
+
+
+def test_another_pull_request_is_asked_for_by_its_number(pulls, api):
+    api.pulls.set(3, "c" * 40, "closed")
+    assert (pulls.look_up(3).is_closed, pulls.look_up().is_closed) == (True, False)
 
 
 @pytest.mark.parametrize("content", [None, "", "{}", '{"pull_request": {"number": "7"}}'])

@@ -3,7 +3,8 @@
 import pytest
 
 from publish_lease.model.owner import Job, Owner
-from publish_lease.outside.runs import GitHub, Runs
+from publish_lease.outside.api import GitHub
+from publish_lease.outside.runs import Runs
 
 SERVER = "https://github.test"
 
