@@ -11,10 +11,10 @@ from urllib.parse import urljoin
 from urllib3 import BaseHTTPResponse, exceptions
 
 from ..model.location import same_origin, without_credentials
-from ..model.status import Refusal, Status
+from ..model.status import Refusal, Status, TooLarge
 from ..model.text import printable
 from ..network import Connections, describe, finish, retry_after
-from .remote import NoAnswer
+from .remote import NoAccess, NoAnswer
 from .smart import RECEIVE, Reply
 
 Credential = tuple[str, str]
@@ -113,9 +113,12 @@ class HttpChannel:
             answer += f" ({printable(words.strip()[:300])})" if words.strip() else ""
         if status in (408, 429) or status >= 500 or (status == 403 and retry_after(response)):
             raise NoAnswer(answer, retry_after=retry_after(response))
-        raise Refusal(
-            Status.DENIED, f"{self.url} refused with {answer}.\n{self._fix(response, service)}"
-        )
+        message = f"{self.url} refused with {answer}.\n{self._fix(response, service)}"
+        if status in (401, 403, 404):
+            raise NoAccess(message)
+        if status == 413 and service == RECEIVE:
+            raise TooLarge(message)
+        raise Refusal(Status.DENIED, message)
 
     def _fix(self, response: BaseHTTPResponse, service: str) -> str:
         if moved_to := response.get_redirect_location():

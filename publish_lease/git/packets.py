@@ -1,5 +1,6 @@
 """The packets that git's protocol is made of."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
@@ -11,6 +12,9 @@ from ..model.text import printable
 from .remote import NoAnswer, NotThere
 
 FLUSH, DELIMITER = b"0000", b"0001"
+MOST_SAID = 1_000_000  # bytes
+# Such as "Resolving deltas:  33% (1/3)" and "Checking connectivity: 120, done."
+_METER = re.compile(r"[A-Z][a-z ]+: +(\d+% \(\d+/\d+\).*|\d+, done\.)")
 
 
 class ServerError(NoAnswer):
@@ -48,15 +52,21 @@ def encode_lines(lines: Iterable[str]) -> bytes:
     return b"".join(pkt_line(f"{line}\n".encode()) for line in lines)
 
 
-def side_band(packets: protocol.Protocol, said: list[bytes]) -> Iterator[bytes]:
+def side_band(packets: protocol.Protocol, said: bytearray) -> Iterator[bytes]:
     """The data of a side-band stream. What the server prints goes to `said`."""
     for packet in packets.read_pkt_seq():
         if packet[0] == protocol.SIDE_BAND_CHANNEL_DATA:
             yield packet[1:]
         elif packet[0] != protocol.SIDE_BAND_CHANNEL_PROGRESS:
             raise ServerError(as_text(packet[1:]))
-        elif len(said) < 100:
-            said.append(packet[1:])
+        elif len(said) < MOST_SAID:
+            said += packet[1:]
+
+
+def printed_lines(said: bytearray) -> list[str]:
+    """What a server printed, without its progress meters. A meter redraws its line after a CR."""
+    lines = (as_text(line.rstrip().rpartition(b"\r")[2]) for line in bytes(said).split(b"\n"))
+    return [line for line in lines if line and not _METER.fullmatch(line)]
 
 
 def raise_if_error(line: bytes) -> None:

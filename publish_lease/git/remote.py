@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import Enum
 from typing import NamedTuple, Protocol
 
+from ..model.status import Refusal, Status
 from .objects import ObjectCache, Outgoing
 
 NO_OBJECT = "0" * 40  # a move to this deletes the ref
@@ -37,6 +38,13 @@ class NoAnswer(Exception):
         super().__init__(cause)
         self.retry_after = retry_after
         self.nobody_there = nobody_there  # as when the address is mistyped
+
+
+class NoAccess(Refusal):
+    """HTTP 401, 403 or 404. A token that is seconds old can get these too (rule 6)."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(Status.DENIED, message)
 
 
 class NotThere(Exception):

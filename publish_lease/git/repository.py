@@ -1,6 +1,6 @@
 """A remote, read patiently and through a cache. Only listing its refs can give a new answer."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from itertools import count
@@ -9,13 +9,14 @@ from typing import TypeVar
 from ..clock import Clock
 from ..model.status import Corrupt, Refusal, Status
 from . import objects
-from .objects import COMMIT, FOLDER, Commit, Entry, ObjectCache
-from .remote import Extent, NoAnswer, NotThere, Remote
+from .objects import COMMIT, FOLDER, Commit, Entry, ObjectCache, Outgoing
+from .remote import Extent, Move, NoAccess, NoAnswer, NotThere, Remote
 
 PATIENCE = 60.0
 LONGEST_SILENCE = 30.0
 SHORTEST_TIMEOUT = 3.0
 TRIES_FOR_AN_UNKNOWN_ADDRESS = 4
+PAUSES_FOR_A_NEW_TOKEN = (0.5, 1.5)
 WANTS_PER_REQUEST = 2000
 
 T = TypeVar("T")
@@ -67,6 +68,12 @@ class Repository:
     def fetch(self, wants: Collection[str], depth: int | None, extent: Extent) -> None:
         """Raises NotThere if the remote lacks one of them."""
         self._patiently(lambda: self.remote.fetch(wants, depth, extent, self.cache, self.timeout()))
+
+    def push(
+        self, moves: Mapping[str, Move], items: Sequence[Outgoing], timeout: float
+    ) -> str | None:
+        """Return the words of a rejection. `transact` decides what follows a failure."""
+        return self._once_admitted(lambda: self.remote.push(moves, items, timeout))
 
     def load(self, wants: Iterable[str | None], extent: Extent, depth: int | None = None) -> None:
         """Have these objects at hand, in as few requests as can be."""
@@ -172,7 +179,7 @@ class Repository:
         deadline = self.deadline
         for failures in count(1):
             try:
-                answer = attempt()
+                answer = self._once_admitted(attempt)
             except NoAnswer as error:
                 mistyped = error.nobody_there and not self.has_answered
                 out_of_time = self.clock.monotonic() + error.retry_after >= deadline
@@ -183,6 +190,15 @@ class Repository:
                 self.has_answered = True
                 return answer
         raise AssertionError
+
+    def _once_admitted(self, attempt: Callable[[], T]) -> T:
+        """Rule 6: a new token can take a moment to reach all of GitHub's servers."""
+        for pause in PAUSES_FOR_A_NEW_TOKEN:
+            try:
+                return attempt()
+            except NoAccess:
+                self.clock.back_off(0, self.deadline, pause)
+        return attempt()
 
     def unreachable(self, cause: str) -> Refusal:
         return Refusal(

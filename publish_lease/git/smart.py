@@ -26,6 +26,7 @@ from .packets import (
     command,
     encode_lines,
     parse_refs,
+    printed_lines,
     raise_if_error,
     reader,
     side_band,
@@ -116,18 +117,18 @@ class SmartRemote:
         lines[0] += b"\0" + b" ".join(sorted(wanted))
         pack = write_pack(objects, thin=b"no-thin" not in self._push_capabilities)
         request = chain([b"".join(map(pkt_line, lines)) + FLUSH], pack)
-        said: list[bytes] = []
+        said = bytearray()
         with self._packets(RECEIVE, 0, request, timeout) as (packets, _):
             if b"side-band-64k" in wanted:
                 packets = reader(io.BytesIO(b"".join(side_band(packets, said))).read)
             report = [line.strip() for line in packets.read_pkt_seq()]
         if all(f"ok {ref}".encode() in report for ref in moves):
             return None
+        printed = printed_lines(said)
         if not any(line.startswith(b"ng ") for line in report):
-            raise NoAnswer("it did not say whether it took the push")
-        lines = [*b"".join(said).splitlines(), *(line.removeprefix(b"ng ") for line in report)]
-        words = [as_text(line) for line in lines if line.strip() not in (b"", b"unpack ok")]
-        return "\n".join(words[:40])
+            raise NoAnswer(" / ".join([*printed[:5], "it did not say whether it took the push"]))
+        verdicts = (as_text(line.removeprefix(b"ng ")) for line in report if line != b"unpack ok")
+        return "\n".join([*printed, *verdicts])
 
     def _fetch(
         self,
@@ -149,7 +150,7 @@ class SmartRemote:
         with self._packets(UPLOAD, version, [b"".join(parts)], timeout) as (packets, _):
             while (line := packets.read_pkt_line()) not in (b"packfile\n", b"NAK\n"):
                 raise_if_error(line or b"")
-            read_pack(side_band(packets, []), into)
+            read_pack(side_band(packets, bytearray()), into)
 
     def _fetch_through_tips(
         self, wants: Collection[str], into: ObjectCache, timeout: float

@@ -10,7 +10,8 @@ from ..git.commit_builder import CommitBuilder
 from ..git.objects import Outgoing
 from ..git.remote import Move, NoAnswer
 from ..model.status import Refusal
-from .rejection import denied, is_final
+from ..model.text import indented
+from .rejection import Reading, denied, is_outage, read_failure
 from .snapshot import View
 from .write import Decision, Done, Write, build_commits
 
@@ -60,20 +61,23 @@ def transact(read: Callable[[], V], plan: Callable[[V], Decision[T]], guess: V |
         for earlier, answer in in_doubt:
             if _has_landed(view, earlier):
                 return answer
-        in_doubt = [entry for entry in in_doubt if _can_land(view, entry[0])]
+        in_doubt = [entry for entry in in_doubt if _is_undecided(view, entry[0])]
 
+        has_a_ref_moved = any(view.refs.get(ref) != move.old for ref, move in moves.items())
+        reading = read_failure(failure, has_a_ref_moved=has_a_ref_moved)
         failures, decision = failures + 1, None
-        with_bases = with_bases and not _can_land(view, moves)  # it may be deltas that it minds
-        if lost or not _can_land(view, moves):
+        with_bases = with_bases and has_a_ref_moved  # it may be deltas that the server minds
+        if reading in (Reading.RACE, Reading.OUTAGE):
             unexplained, spread = 0, spread * GROWTH
         else:
             unexplained += 1
-        if not lost and (is_final(str(failure)) or unexplained == TRIES_WITHOUT_A_COMPETITOR):
+        if reading is Reading.REFUSAL or unexplained == TRIES_WITHOUT_A_COMPETITOR:
             raise denied(repository.remote.url, str(failure), view.store.state_branch)
         if failures >= FEWEST_TRIES and clock.monotonic() >= deadline:
-            raise repository.unreachable(
-                f"{lost}. The push may still land." if lost else "others' pushes kept winning."
-            )
+            if lost:
+                raise repository.unreachable(f"{lost}. The push may still land.")
+            said = indented(str(failure).splitlines(), 10)
+            raise repository.unreachable(f"others' pushes kept winning. It says:{said}")
 
 
 def _plan_on_guess(plan: Callable[[V], Decision[T]], guess: V) -> Decision[T] | None:
@@ -100,26 +104,35 @@ def _push(
     view.store.possible_writes += 1
     view.store.unanswered.append(moves)
     try:
-        rejection = repository.remote.push(moves, objects, timeout)
+        rejection = repository.push(moves, objects, timeout)
     except NoAnswer as error:
         return error
     except Refusal:
         view.store.possible_writes -= 1
         view.store.unanswered.pop()
         raise
+    if rejection and is_outage(rejection):  # a server that fails half way may have moved the refs
+        return NoAnswer(" / ".join(rejection.splitlines()[:5]))
     view.store.unanswered.pop()
     view.store.possible_writes -= rejection is not None
     return rejection
 
 
 def _has_landed(view: View, moves: Mapping[str, Move]) -> bool:
-    """Rule 3: look in history, since others may already have built on our commit."""
-    if any(view.refs.get(ref) == move.new for ref, move in moves.items()):
-        return True
+    """Rule 3: look in history, since others may already have built on our commit.
+
+    The first ref decides, because its commit carries the change's id. Another writer could delete
+    the same ref as we do, or make the same commit of a build or a post.
+    """
+    if _is_undecided(view, moves):
+        # A listing that is taken during our push can show its other refs first (rule 4).
+        return any(old != new == view.refs.get(ref) for ref, (old, new) in moves.items())
     ref, (old, new) = next(iter(moves.items()))
     tip = view.refs.get(ref)
     return tip is not None and new in view.repository.ancestors(tip, stop=lambda sha: sha == old)
 
 
-def _can_land(view: View, moves: Mapping[str, Move]) -> bool:
-    return all(view.refs.get(ref) == move.old for ref, move in moves.items())
+def _is_undecided(view: View, moves: Mapping[str, Move]) -> bool:
+    """Whether the push's first ref is still where the push found it."""
+    ref, move = next(iter(moves.items()))
+    return view.refs.get(ref) == move.old
