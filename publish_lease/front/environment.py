@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 
 from ..clock import Clock
 from ..model.location import Location, is_repository, origin
@@ -13,6 +14,11 @@ from ..model.text import printable
 from ..outside.pull_requests import PullRequests
 from ..outside.runs import GitHub
 from ..outside.workspace import Workspace
+from .options import OPTIONS
+
+_OUR_PREFIXES = ("INPUT_", "ACTIONS_RUNTIME_")
+_OUR_NAMES = ("PUBLISH_LEASE_INPUTS", "PUBLISH_LEASE_SOURCE_TOKEN")
+_ACTION_INPUTS = ("command", "token", "source-token", "job-id", "job-status")
 
 
 class Environment:
@@ -23,8 +29,11 @@ class Environment:
         job_id: str | None = None,
         job_status: Outcome = Outcome.SUCCESS,
         source_token: str | None = None,
+        *,
+        in_image: bool = False,
     ) -> None:
-        self.variables, self.job_status = variables, job_status
+        """`in_image` is true in the Docker action, which has none of the job's tools."""
+        self.variables, self.job_status, self.in_image = variables, job_status, in_image
         get = variables.get
         server = (get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
         default_api = (
@@ -52,6 +61,20 @@ class Environment:
                 workflow=_label(get("GITHUB_WORKFLOW")),
                 event=_label(get("GITHUB_EVENT_NAME")),
             )
+
+    def without_our_tokens(self) -> dict[str, str]:
+        """The job's own variables, for a `deploy-command`."""
+        # act also passes each input under its bare name.
+        bare = {*OPTIONS, *_ACTION_INPUTS} if self.variables.get("ACT") == "true" else set()
+        variables = {
+            name: value
+            for name, value in self.variables.items()
+            if not (name.startswith(_OUR_PREFIXES) or name in _OUR_NAMES or name in bare)
+        }
+        if remote := variables.pop("PUBLISH_LEASE_REMOTE", None):
+            with suppress(Invalid):
+                variables["PUBLISH_LEASE_REMOTE"] = Location.parse(remote).url
+        return variables
 
     def locate(self, remote: str | None, workspace: Workspace) -> Location:
         """The remote that was named, or else the source's own repository."""

@@ -25,6 +25,7 @@ class Invocation(Record):
     remote: str | None
     state_branch: str
     site_dir: str | None
+    deploy_command: str | None
     carried: str | None  # the lease on this target that an earlier step passed on
 
 
@@ -88,6 +89,7 @@ def parse(command: Command, given: Given, environ: Mapping[str, str]) -> Invocat
         state_branch=state_branch,
         carried=carried,
         site_dir=found.get("site_dir"),
+        deploy_command=found.get("deploy_command"),
     )
 
 

@@ -1,7 +1,9 @@
 """Wiring the real world into a context, and running one command in it."""
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from msgspec.structs import replace
@@ -21,6 +23,7 @@ from ..outside.workspace import Workspace
 from ..steps.context import Context
 from ..steps.request import RunRequest
 from ..steps.result import Result, refused
+from ..steps.shell import Shell
 from ..store.layout import DEFAULT_STATE_BRANCH
 from ..store.snapshot import Store
 from .advice import AdviceScope
@@ -30,12 +33,17 @@ from .held import with_lease
 from .invocation import Invocation
 from .log import Log
 
+if TYPE_CHECKING:
+    from ..outside.group import Group
+
 
 class Session:
     def __init__(self, invocation: Invocation, environment: Environment, log: Log) -> None:
         self.request, self.state_branch = invocation.request, invocation.state_branch
         self.command, self._environment, self._log = invocation.command, environment, log
         self._carried = invocation.carried
+        self._deploy_command = invocation.deploy_command
+        self._group: Group | None = None
         self._workspace = Workspace(invocation.site_dir, log.say)
         log.hide(environment.github.token)
         log.hide(environment.github.source_token)
@@ -71,6 +79,7 @@ class Session:
     def run(self, argv: Sequence[str], *, spare_stdout: bool) -> Result:
         from ..commands.run import run
         from ..outside.child import Child
+        from ..outside.programs import program_line
 
         def environ(lease_id: str) -> dict[str, str]:
             variables = {**self._environment.variables, **self.lease_variables(lease_id)}
@@ -79,8 +88,11 @@ class Session:
 
         def start() -> Result:
             assert isinstance(self.request, RunRequest)
-            child = Child(argv, environ, spare_stdout=spare_stdout)
-            return run(self._context(lambda _: None, child.identity), self.request, child)
+            line = program_line(argv, self._environment.variables, sys.platform)
+            group = self._open_group()
+            child = Child(line, environ, group, name=line[0], spare_stdout=spare_stdout)
+            process = group.process if group.id else None
+            return run(self._context(lambda _: None, process), self.request, child)
 
         return self._answer(start)
 
@@ -89,6 +101,9 @@ class Session:
             result = work()
         except Refusal as refusal:
             result = refused(refusal)
+        finally:
+            if self._group:
+                self._group.close()
         result = replace(result, warnings=tuple(map(self._log.safe, self._log.warnings)))
         return replace(result, target=str(self.request.target)) if self.request.target else result
 
@@ -131,6 +146,21 @@ class Session:
             carried=self._carried,
             job_status=environment.job_status,
             remember=remember,
+            shell=self._shell() if self._deploy_command else None,
+        )
+
+    def _open_group(self) -> "Group":
+        from ..outside.group import Group
+
+        self._group = self._group or Group()
+        return self._group
+
+    def _shell(self) -> Shell:
+        from ..outside import shell
+
+        environment = self._environment
+        return shell.Shell(
+            environment.without_our_tokens(), self._open_group, in_image=environment.in_image
         )
 
     def _open(self, location: Location, token: str | None) -> Repository:

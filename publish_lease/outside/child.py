@@ -1,87 +1,73 @@
-"""The command that `run` starts, in a process group of its own, and all that it starts."""
+"""A user's command, in a process group of its own, and all that it starts."""
 
+import errno
 import os
-import shutil
 import signal
 import subprocess
-import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 import psutil
 
-from ..model.owner import Process
 from ..model.status import Invalid
 from . import processes
+from .group import Group
+from .programs import CommandLine
 
 SECONDS_TO_FINISH = 2.0  # for what only tidies up after the command, such as a `tee`
 SECONDS_TO_STOP = 1.5
-HAS_GROUPS = sys.platform != "win32"
+_STDERR = 2
+# A command that asks at a terminal which it was not given fails, where it would wait for ever.
+_WITHOUT_TERMINAL = ["/bin/sh", "-c", "trap '' TTIN TTOU; exec \"$@\"", "sh"]
 
 
 class Child:
+    """As a guest in another's program, it takes no terminal and claims no process but its own."""
+
     def __init__(
         self,
-        command: Sequence[str],
+        command: CommandLine,
         environ: Callable[[str], Mapping[str, str]],
+        group: Group,
         *,
+        name: str,
         spare_stdout: bool,
+        directory: str | None = None,
+        is_guest: bool = False,
     ) -> None:
-        if not command:
-            raise Invalid("run needs a command, as in: publish-lease run --target X -- ./deploy.sh")
-        program = shutil.which(command[0])
-        if program is None:
-            raise Invalid(
-                f"{command[0]!r} is not a program that can be run. Check its path, and that it is"
-                " executable (chmod +x)."
-            )
-        self._command, self._environ, self._spare_stdout = (
-            [program, *command[1:]],
-            environ,
-            spare_stdout,
-        )
+        self._command = [*_WITHOUT_TERMINAL, *command] if is_guest and group.id else command
+        self._environ, self._group, self._name = environ, group, name
+        self._spare_stdout, self._directory, self._is_guest = spare_stdout, directory, is_guest
         self._process: subprocess.Popen[bytes] | None = None
         self._ended = threading.Event()
         self._has_terminal = False
-        # A shell that runs us with `exec` leaves us its children.
+        # Among them are the group's placeholder, and those of a shell that ran us with `exec`.
         self._not_its_own = psutil.Process().children(recursive=True)
-        # The lease must name the group before the command starts, so a placeholder founds it.
-        # The placeholder ends as soon as its input is closed, also by our death.
-        self._founder = (
-            subprocess.Popen(["/bin/sh", "-c", "read _"], stdin=subprocess.PIPE, process_group=0)
-            if HAS_GROUPS
-            else None
-        )
-        self._run = Process(pid=os.getpid(), group=self._founder.pid if self._founder else 0)
-
-    @property
-    def identity(self) -> Process | None:
-        return self._run if self._founder else None
 
     def start(self, lease_id: str) -> None:
-        group = self._founder.pid if self._founder else None
+        group = self._group.id
         with suppress(OSError):
-            if group and os.tcgetpgrp(0) == os.getpgrp():  # so that it can ask for a passphrase
-                self._has_terminal = True
+            if group and not self._is_guest and os.tcgetpgrp(0) == os.getpgrp():
+                self._has_terminal = True  # so that it can ask for a passphrase
                 os.tcsetpgrp(0, group)
-        adopts = processes.adopt_orphans()
+        adopts = not self._is_guest and processes.adopt_orphans()
         try:
             self._process = process = subprocess.Popen(
                 self._command,
-                env={**self._environ(lease_id), processes.mark(self._run): "1"},
-                stdout=sys.stderr if self._spare_stdout else None,
+                env={**self._environ(lease_id), processes.mark(self._group.process): "1"},
+                cwd=self._directory,
+                stdin=subprocess.DEVNULL if self._is_guest else None,
+                stdout=_STDERR if self._spare_stdout else None,
                 process_group=group,
             )
         except OSError as error:
-            raise Invalid(
-                f"{self._command[0]} cannot be started: {error.strerror}. Check its #! line."
-            ) from None
+            has_bad_line = error.errno in (errno.ENOENT, errno.ENOEXEC)
+            fix = " Check its #! line." if has_bad_line else ""
+            raise Invalid(f"{self._name} cannot be started: {error.strerror}.{fix}") from None
         finally:
             if self._has_terminal:
                 signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # we still print, and take it back
-            if self._founder:
-                self._founder.communicate()
 
         def watch() -> None:
             if adopts:
@@ -109,7 +95,13 @@ class Child:
         return [processes.name(process) for process in left]
 
     def _living(self) -> list[psutil.Process]:
-        return processes.living(self._run, self._not_its_own)
+        is_running = self._process and self._process.returncode is None
+        return processes.living(
+            self._group.process,
+            command=self._process.pid if self._process and is_running else None,
+            parent=None if self._is_guest else os.getpid(),
+            spare=self._not_its_own,
+        )
 
     def _take_terminal_back(self) -> None:
         if self._has_terminal:

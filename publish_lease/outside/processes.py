@@ -25,16 +25,24 @@ def adopt_orphans() -> bool:
     return sys.platform == "linux" and not ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
-def living(run: Process, spare: Collection[psutil.Process] = ()) -> list[psutil.Process]:
-    """Those in the command's group or with its mark, the children of `run`, and all below."""
+def living(
+    run: Process,
+    *,
+    command: int | None = None,
+    parent: int | None = None,
+    spare: Collection[psutil.Process] = (),
+) -> list[psutil.Process]:
+    """Those in the command's group or with its mark, the children of `parent`, and all below."""
+    table = {process.pid: process for process in psutil.process_iter(["ppid", "status"])}
     found, children = [], defaultdict(list)
-    for process in psutil.process_iter(["ppid", "status"]):
+    for process in table.values():
         if process.info["status"] == psutil.STATUS_ZOMBIE or process in spare:
             continue
-        if process.info["ppid"] == run.pid or _belongs(process, run):
+        if process.pid == command or _belongs(process, run):
             found.append(process)
-        else:
+        elif _is_child(process, table.get(process.info["ppid"])):
             children[process.info["ppid"]].append(process)
+    found += children.pop(parent, ())
     for process in found:
         found += children.pop(process.pid, ())
     return found
@@ -78,6 +86,15 @@ def _is_alive(process: psutil.Process) -> bool:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
         return process.is_running()
+
+
+def _is_child(process: psutil.Process, parent: psutil.Process | None) -> bool:
+    """On Windows an orphan goes on naming its dead parent's id, which a later process may have."""
+    if parent is None or sys.platform != "win32":
+        return parent is not None
+    with suppress(psutil.Error):
+        return parent.create_time() <= process.create_time()
+    return False
 
 
 def _belongs(process: psutil.Process, run: Process) -> bool:

@@ -16,6 +16,8 @@ from ..store.snapshot import Snapshot, Store
 from ..store.transact import transact
 from ..store.write import Decision
 from .request import Lease
+from .result import Result
+from .shell import Shell
 from .workspace import Workspace
 
 T = TypeVar("T")
@@ -66,6 +68,9 @@ class Context(Record):
     job_status: Outcome = Outcome.SUCCESS  # how the job around this step has gone so far
     # Rule 13: told a lease id before its first push, and None if nothing is left of it.
     remember: Callable[[str | None], None]
+    # Told the result so far, once a push has landed. A cancelled command still reports it.
+    landed: Callable[[Result], None] = lambda _: None
+    shell: Shell | None = None  # only if the request has a `deploy-command`
 
     @property
     def clock(self) -> Clock:
