@@ -11,13 +11,13 @@ from ..model.owner import Job
 from ..model.receipts import Outcome
 from ..model.status import Invalid
 from ..model.text import printable
+from ..outside.api import GitHub
 from ..outside.pull_requests import PullRequests
-from ..outside.runs import GitHub
 from ..outside.workspace import Workspace
 from .options import OPTIONS
 
 _OUR_PREFIXES = ("INPUT_", "ACTIONS_RUNTIME_")
-_OUR_NAMES = ("PUBLISH_LEASE_INPUTS", "PUBLISH_LEASE_SOURCE_TOKEN")
+_OUR_NAMES = ("PUBLISH_LEASE_INPUTS", "PUBLISH_LEASE_SOURCE_TOKEN", "ACTIONS_RESULTS_URL")
 _ACTION_INPUTS = ("command", "token", "source-token", "job-id", "job-status")
 
 
@@ -44,6 +44,7 @@ class Environment:
             server=server,
             api=(get("GITHUB_API_URL") or default_api).rstrip("/"),
             token=(token or get("GITHUB_TOKEN") or get("GH_TOKEN") or "").strip() or None,
+            variables=variables,
             own_repository=self.repository,
             source_token=(source_token or get("PUBLISH_LEASE_SOURCE_TOKEN") or "").strip() or None,
         )

@@ -42,8 +42,8 @@ class PullRequests(Protocol):
     def event(self) -> PullRequest:
         """As it was when the run started."""
 
-    def look_up(self) -> PullRequest:
-        """As it is now. It refuses if GitHub does not say."""
+    def look_up(self, number: int | None = None) -> PullRequest:
+        """As it is now; with no number, the event's. It refuses if GitHub does not say."""
 
     def comment(self, markdown: str, *, may_add: bool) -> str | None:
         """Make this the text of our comment with the same first line. Return why that failed."""
