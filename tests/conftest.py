@@ -1,10 +1,13 @@
 """What every test may count on: a clean environment, a git server, GitHub's API and the CLI."""
 
 import os
+import signal
+from contextlib import nullcontext
 
 import pytest
 
 from tests.rigs.cli import Cli
+from tests.rigs.forking import forking
 from tests.rigs.git_server import WRITE_TOKEN, GitServer
 from tests.rigs.github_api import GitHubApi
 from tests.rigs.repository import Repository
@@ -34,6 +37,18 @@ def pytest_configure():
     os.environ.update(
         GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1", GIT_TERMINAL_PROMPT="0"
     )
+    # `nohup` and a shell's `&` ignore these, and commands would inherit that. A handler is not
+    # inherited.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forked_commands():
+    """PUBLISH_LEASE_NO_FORKS=1 starts a new interpreter for every command."""
+    with nullcontext() if os.environ.get("PUBLISH_LEASE_NO_FORKS") == "1" else forking():
+        yield
 
 
 def _forbid_skip(report):

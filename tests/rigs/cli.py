@@ -18,6 +18,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from tests.rigs.forking import fork
+
 PATIENCE = 120.0
 METER = (sys.executable, "-IS", str(Path(__file__).with_name("meter.py")))
 EXIT_STATUS = {
@@ -92,14 +94,17 @@ class Cost:
 
 
 class Running:
-    """A command under way, in a process group of its own."""
+    """A command under way, in a session of its own. With `fresh`, it is never forked."""
 
-    def __init__(self, command: Sequence[str], environment: dict[str, str], cwd: Path) -> None:
+    def __init__(
+        self, command: Sequence[str], environment: dict[str, str], cwd: Path, *, fresh: bool = False
+    ) -> None:
         # Files, not pipes: they can be read at any time, and never make the command wait.
         self._folder = tempfile.TemporaryDirectory(prefix="publish-lease-output-")
         self._stdout, self._stderr = (Path(self._folder.name, name) for name in ("out", "err"))
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
-            self.process = subprocess.Popen(
+            forked = None if fresh else fork(command, environment, cwd, stdout, stderr)
+            self.process = forked or subprocess.Popen(
                 command,
                 env=environment,
                 cwd=cwd,
@@ -147,6 +152,7 @@ class Cli:
     cwd: Path
     program: tuple[str, ...] = (sys.executable, "-m", "publish_lease")
     started: list[Running] = field(default_factory=list)
+    is_fresh: bool = False
 
     @classmethod
     def at(cls, home: Path, *, server_url: str, api_url: str, token: str, remote: str) -> Self:
@@ -179,6 +185,10 @@ class Cli:
     def inside(self, directory: Path) -> Self:
         return replace(self, cwd=directory)
 
+    def fresh(self) -> Self:
+        """Start a new interpreter for each command, for a test of start-up, imports or memory."""
+        return replace(self, is_fresh=True)
+
     def as_job(
         self, run_id: int, *, attempt: int = 1, job: str = "publish", repository: str = "acme/blog"
     ) -> Self:
@@ -200,7 +210,8 @@ class Cli:
 
     def start(self, command: str, *arguments: object, **options: object) -> Running:
         words = [*self.program, command, *_flags({"json": True} | options), *map(str, arguments)]
-        self.started.append(running := Running(words, self.environment, self.cwd))
+        running = Running(words, self.environment, self.cwd, fresh=self.is_fresh)
+        self.started.append(running)
         return running
 
     def __call__(self, command: str, *arguments: object, **options: object) -> Answer:
