@@ -1,0 +1,38 @@
+"""What a claim stores for readback, so that any later run can judge the site with no checkout.
+
+A version is a few short hashes of one file. `model/live/versions.py` makes and compares them.
+"""
+
+from ..document import Stored
+
+
+class ExpectedPage(Stored, omit_defaults=True):
+    path: str
+    version: str
+    earlier: tuple[str, ...] = ()  # the versions that a host may still have, the latest first
+
+
+class ExpectedAsset(Stored, omit_defaults=True):
+    """A stylesheet or a script that one of the pages loads."""
+
+    link: str  # from the site's root if it is relative
+    kind: str
+    page: str  # the first that loads it
+    path: str | None = None  # none if the build has no such file
+    version: str = ""
+    earlier: tuple[str, ...] = ()
+
+
+class Memory(Stored, omit_defaults=True):
+    """Stands in for a build that git does not keep, when the next one asks what has changed."""
+
+    listing: str = ""  # a hash of the paths that `blobs` is about
+    blobs: str = ""  # the start of each one's blob id, in a row
+    pages: tuple[str, ...] = ()  # a hash of a page's path, a space, and its version
+
+
+class Expectation(Stored, omit_defaults=True):
+    pages: tuple[ExpectedPage, ...] = ()  # the home page first, if the build has one
+    assets: tuple[ExpectedAsset, ...] = ()
+    withdrawn: tuple[str, ...] = ()  # pages of the posts that this build takes down
+    memory: Memory | None = None
