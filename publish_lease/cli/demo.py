@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from textwrap import indent
@@ -24,6 +24,11 @@ PUBLISH = (*CLI, "publish", "--site-dir", "public", "--posts", "posts/*.md")
 # Stand-ins for a deploy script. The second goes on until its input is closed.
 NOTHING = (sys.executable, "-c", "")
 HOLD = (sys.executable, "-c", "import sys; print('deploying...', flush=True); sys.stdin.read()")
+PAUSE_ONCE = b"""#!/bin/sh
+[ -e paused ] && exit
+: >paused
+while [ -e paused ]; do sleep 0.1; done
+"""
 
 
 def run_demo() -> int:
@@ -31,7 +36,8 @@ def run_demo() -> int:
         raise Invalid("The demo keeps its repository on disk, which needs git. Install it.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         demo = _Demo(Path(folder))
-        for scene in (demo.race, demo.recover, demo.publish, demo.roll_back, demo.show_receipts):
+        scenes = (demo.race, demo.recover, demo.publish, demo.fence_off, demo.roll_back)
+        for scene in (*scenes, demo.show_receipts):
             scene()
     if demo.surprises:
         click.secho(f"\nThe demo did not go as it should: {'; '.join(demo.surprises)}.", fg="red")
@@ -80,6 +86,46 @@ class _Demo:
         self.scene("A build that includes a draft is refused.")
         self.write_post("secret-plan", "draft: true\n")
         self.run(Status.GATE_FAILED, "run", *TARGET, "--", *PUBLISH)
+
+    def fence_off(self) -> None:
+        self.scene("A holder is paused, and loses its lease. When it wakes, its push is refused.")
+        shutil.rmtree(self.folder / "public/secret-plan")
+        (self.folder / "posts/secret-plan.md").unlink()
+        self.write_post("late-news")
+        lease_id = json.loads(self.call("acquire", *TARGET, "--json").stdout)["lease_id"]
+        held, before = (*TARGET, "--lease-id", lease_id), self.git("rev-parse", "gh-pages")
+        with self.push_paused() as wait_for_pause:
+            late = self.started(*PUBLISH[len(CLI) :], *held)
+            wait_for_pause(late)
+            click.echo("  (paused: it has checked its lease, and its push is on the way)")
+            self.run(Status.REVOKED, "revoke", *held, "--reason", "it does not answer")
+        with late:
+            self.follow("late", late)
+        self.expect("the paused publisher", late.returncode, Status.NO_LEASE)
+        if self.git("rev-parse", "gh-pages") == before:
+            click.echo("  (gh-pages has not moved)")
+        else:
+            self.surprises.append("the paused publisher moved gh-pages")
+
+    @contextmanager
+    def push_paused(self) -> Iterator[Callable[[subprocess.Popen[str]], None]]:
+        """A hook holds the next push just before git judges it, until the block ends."""
+        remote = Path(self.environ["PUBLISH_LEASE_REMOTE"])
+        hook, flag = remote / "hooks/pre-receive", remote / "paused"
+        hook.parent.mkdir(exist_ok=True)
+        hook.write_bytes(PAUSE_ONCE)
+        hook.chmod(0o755)
+        self.git("config", "core.hooksPath", "hooks")  # whatever the user's own settings name
+
+        def wait_for_pause(process: subprocess.Popen[str]) -> None:
+            while not flag.exists() and process.poll() is None:
+                time.sleep(0.05)
+
+        try:
+            yield wait_for_pause
+        finally:
+            hook.unlink()
+            flag.unlink(missing_ok=True)
 
     def roll_back(self) -> None:
         self.scene("The new post is rolled back, as a new commit.")
