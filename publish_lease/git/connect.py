@@ -15,7 +15,7 @@ def connect(
     if location.kind != "http":
         from .pipe import PipeChannel
 
-        return SmartRemote(PipeChannel(location, environ))
+        return SmartRemote(PipeChannel(location, environ), is_local=location.kind == "path")
     credential = None
     if location.password:
         credential = (location.user or "", location.password)

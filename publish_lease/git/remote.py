@@ -16,6 +16,7 @@ class Listing(NamedTuple):
 
     refs: Mapping[str, str]
     date: datetime | None
+    may_be_a_forge: bool = False  # it is a server's, and no folder's
 
 
 class Move(NamedTuple):

@@ -27,7 +27,7 @@ class Repository:
         self.remote = remote
         self.clock = clock
         self.cache = ObjectCache()
-        self.has_answered = False
+        self.has_answered = self.may_be_a_forge = False
         self._deadline: float | None = None
         self._dated: tuple[datetime, float] | None = None
         self._commits: dict[str, Commit] = {}
@@ -61,6 +61,7 @@ class Repository:
         listing = self._patiently(
             lambda: self.remote.list_refs(to_write=to_write, timeout=self.timeout(), only=only)
         )
+        self.may_be_a_forge |= listing.may_be_a_forge
         if listing.date:
             self._dated = (listing.date, self.clock.monotonic())
         return dict(listing.refs)

@@ -57,8 +57,8 @@ class _Abilities(NamedTuple):
 
 
 class SmartRemote:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self, channel: Channel, *, is_local: bool = False) -> None:
+        self._channel, self._is_local = channel, is_local
         # Assuming what nearly every server does saves a request. `fetch` finds out if it is wrong.
         self._abilities = _Abilities(version=2, filters=True)
         self._asked_abilities = False
@@ -198,7 +198,7 @@ class SmartRemote:
         if lines and lines[0].strip() == b"version 2":
             return Listing({}, date), {line.strip() for line in lines}
         refs, capabilities = parse_refs(lines)
-        return Listing(refs, date), capabilities
+        return Listing(refs, date, may_be_a_forge=not self._is_local), capabilities
 
     @contextmanager
     def _packets(

@@ -11,6 +11,7 @@ from ..git.objects import Outgoing
 from ..git.remote import Move, NoAnswer
 from ..model.status import Refusal
 from ..model.text import indented
+from .first_branch import needs_first_branch, push_first_branch
 from .rejection import Reading, denied, is_outage, read_failure
 from .snapshot import View
 from .write import Decision, Done, Write, build_commits
@@ -25,24 +26,33 @@ T = TypeVar("T")
 V = TypeVar("V", bound=View)
 
 
-def transact(read: Callable[[], V], plan: Callable[[V], Decision[T]], guess: V | None = None) -> T:
+def transact(
+    read: Callable[[], V],
+    plan: Callable[[V], Decision[T]],
+    guess: V | None = None,
+    first_branch: str | None = None,
+) -> T:
     """Apply `plan` to fresh reads until it gives an answer, or its write lands.
 
     A plan looks up what the rules need, and turns what the model decides into a write. It may be
     called many times, so it changes nothing, and prints only warnings, which show once. A guess
-    may stand in for the first read.
+    may stand in for the first read. `first_branch` is the ref to start an empty repository with.
     """
     decision = _plan_on_guess(plan, guess) if guess else None
     view = guess if guess and decision else read()
     repository, clock = view.repository, view.repository.clock
     change_id, deadline = clock.new_id(), repository.deadline
     in_doubt: list[tuple[dict[str, Move], T]] = []
-    failures = unexplained = 0
+    failures = unexplained = starts = 0
     spread, with_bases = 1, True
     while True:
         decision = decision or plan(view)
         if isinstance(decision, Done):
             return decision.answer
+        if needs_first_branch(view) and starts < FEWEST_TRIES:
+            push_first_branch(view, first_branch)
+            view, decision, starts = read(), None, starts + 1
+            continue
         builder = (
             decision.deploy.builder if decision.deploy else CommitBuilder(repository, view.now)
         )
