@@ -10,6 +10,7 @@ import urllib3
 from . import __version__
 from .model.status import Refusal, Status
 
+MOST_AT_ONCE = 8  # requests to one host
 _NETWORK_ERRORS = (OSError, HTTPException, urllib3.exceptions.HTTPError)
 _PROXY_WANTS_LOGIN = "the proxy wants a user name and a password (HTTP 407)"
 
@@ -68,7 +69,9 @@ class Connections:
         proxy = self._proxy(url)
         if proxy not in self._pools:
             if proxy is None:
-                self._pools[proxy] = urllib3.PoolManager(ca_certs=self._authorities)
+                self._pools[proxy] = urllib3.PoolManager(
+                    ca_certs=self._authorities, maxsize=MOST_AT_ONCE
+                )
             else:
                 proxy_url = proxy if "://" in proxy else f"http://{proxy}"
                 secret = urllib3.util.parse_url(proxy_url).auth
@@ -76,6 +79,7 @@ class Connections:
                     proxy_url,
                     proxy_headers=urllib3.make_headers(proxy_basic_auth=secret and unquote(secret)),
                     ca_certs=self._authorities,
+                    maxsize=MOST_AT_ONCE,
                 )
         return self._pools[proxy]
 
