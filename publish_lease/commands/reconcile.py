@@ -2,13 +2,14 @@
 
 from msgspec.structs import replace
 
-from ..model.receipts import Evidence
+from ..model.site.claim_life import Word
 from ..model.status import YOUR_WORDS, Advice, Invalid, Status
 from ..steps.acquiring import Application
 from ..steps.context import Context
+from ..steps.hosts.choice import host_deployed_by_the_job
 from ..steps.lease.reset import reset
+from ..steps.live.go_live import Attempt, go_live
 from ..steps.own_lease import under_lease
-from ..steps.receipts.settle import gather_evidence, leave_pending, settle
 from ..steps.request import Lease, LeaseTerms, ReconcileRequest, require_reason
 from ..steps.result import Result
 
@@ -30,19 +31,18 @@ def reconcile(context: Context, request: ReconcileRequest) -> Result:
         claim = snapshot.state.claim(site)
         if claim is None:
             return nothing
-        timeout = 0 if request.accept else request.verify_timeout
-        evidence, checks = gather_evidence(context, snapshot, claim, timeout, lease)
-        if evidence is None and not request.accept:
-            result = leave_pending(context, lease, claim, checks)
-            accept = Advice(
-                "If you know that it is public",
-                "reconcile",
-                {"destination-dir": site.folder, "accept": True, "reason": YOUR_WORDS},
-            )
-            return replace(result, advice=(*result.advice, accept))
-        evidence = evidence or Evidence.REPORTED
-        result = settle(context, lease, claim, evidence, checks, reason=reason)
-        return result if result.exit_code else replace(result, result=Status.RECONCILED)
+        attempt = Attempt(timeout=request.verify_timeout, reason=reason)
+        if request.accept:
+            attempt = replace(attempt, timeout=0, word=Word.OPERATOR)
+        result = go_live(context, lease, host_deployed_by_the_job(target), snapshot, claim, attempt)
+        if not result.exit_code:
+            return replace(result, result=Status.RECONCILED)
+        accept = Advice(
+            "If you know that it is public",
+            "reconcile",
+            {"destination-dir": site.folder, "accept": True, "reason": YOUR_WORDS},
+        )
+        return replace(result, advice=(*result.advice, accept))
 
     terms = LeaseTerms(wait=request.wait, reason=reason)
     application = Application(target=target, terms=terms, is_repair=True, settles_claims=False)

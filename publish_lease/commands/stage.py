@@ -3,11 +3,13 @@
 from ..steps.claim import Staging
 from ..steps.context import Context
 from ..steps.gating.build_check import BuildCheck
-from ..steps.request import StageRequest
+from ..steps.hosts.choice import host_deployed_by_the_job
+from ..steps.request import StageRequest, VerifyOptions
 from ..steps.result import Result
 
 
 def stage(context: Context, request: StageRequest) -> Result:
     lease = None if request.build.dry_run else request.require_lease("stage")
-    staging = Staging(context, BuildCheck(context, request.site, request.build))
+    check = BuildCheck(context, request.site, request.build)
+    staging = Staging(context, check, host_deployed_by_the_job(request.target), VerifyOptions())
     return staging.claim(lease) if lease else staging.rehearse()

@@ -1,6 +1,7 @@
 """`verify`: read the staged build back, and write its publication."""
 
 from ..steps.context import Context
+from ..steps.hosts.choice import host_deployed_by_the_job
 from ..steps.request import VerifyRequest
 from ..steps.result import Result
 from ..steps.verifying import check_verify_options, verify_claims
@@ -9,4 +10,5 @@ from ..steps.verifying import check_verify_options, verify_claims
 def verify(context: Context, request: VerifyRequest) -> Result:
     lease = request.require_lease("verify")
     check_verify_options(context, request.target, request.verify)
-    return verify_claims(context, lease, request.verify, request.site_url)
+    host = host_deployed_by_the_job(request.target)
+    return verify_claims(context, lease, host, request.verify, request.site_url)

@@ -86,8 +86,8 @@ def acquire_lease(context: Context, application: Application) -> LeaseResult | P
 
 def _settle_first(context: Context, lease: Lease, work: Work | None) -> PublishResult | None:
     """Rules 29 and 34. If a pending claim turns out to have done the work, free the lease again."""
-    from .once import answer_if_pushed  # these two are seldom needed, and slow to load
-    from .receipts.settle import settle_live_claims
+    from .live.go_live import settle_live_claims  # these two are seldom needed, and slow to load
+    from .once import answer_if_pushed
 
     settle_live_claims(context, lease)
     answer = answer_if_pushed(context.read(lease), work) if work else None

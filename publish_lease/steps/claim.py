@@ -1,5 +1,7 @@
 """Gating a build and claiming it, with its push if we make one (rules 22 to 24)."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from ..model.document import Record, encode
@@ -11,18 +13,19 @@ from ..model.status import Refusal, Status
 from ..model.text import short
 from ..store import layout
 from ..store.snapshot import Snapshot
-from ..store.write import Decision, Deploy, Done, Write
+from ..store.write import Decision, Done, Write
 from .builds.site_tree import SiteTree
 from .context import Context
-from .gating.build_check import BuildCheck
-from .hosts.branch import FencedPush
+from .gating.build_check import BuildCheck, Cleared
+from .hosts.host import Host, Upload
 from .lease.keeping_alive import Keeper
+from .live.go_live import settle_live_claims
 from .live.readback import Expected, Readback
 from .new_claim import new_claim
 from .receipts.messages import already_published, listed, staged, with_changes
 from .receipts.publication import new_candidates, next_publication_id
-from .receipts.settle import plan_settlement, settle_live_claims
-from .request import Lease
+from .receipts.settle import Settlement, plan_settlement
+from .request import Lease, VerifyOptions
 from .result import PublishResult
 
 
@@ -44,23 +47,31 @@ class _AskHost(Record):
     snapshot: Snapshot
 
 
+class _Known(Record):
+    """What had to be found out between two plans, since a plan cannot wait for a site."""
+
+    has_looked: bool = False
+    has_asked: bool = False
+    is_not_served: bool = False  # the host lacks the public build, so it is to be deployed again
+    not_live: Refusal | None = None
+
+
 _Answer = _Claimed | _LookFirst | _AskHost | Refusal
 
 
 class Staging:
-    def __init__(self, context: Context, check: BuildCheck, push: FencedPush | None = None) -> None:
-        self._context, self._check, self._push, self._site = context, check, push, check.site
+    def __init__(
+        self, context: Context, check: BuildCheck, host: Host, verify: VerifyOptions
+    ) -> None:
+        self._context, self._check, self._host, self._verify = context, check, host, verify
+        self._site = check.site
         self._also = [layout.manifest_path(self._site), layout.claim_path(self._site)]
         self._nonce = context.clock.new_id()
-        self._has_looked = self._has_asked = self._frees = False
-        self._not_live: Refusal | None = None
 
     def rehearse(self) -> PublishResult:
         """`dry-run`: the gate alone, with no lease."""
-        snapshot = self._context.store.read(self._site.target, also=self._also)
-        if self._push:
-            self._push.prepare(snapshot)
-        tree = self._check.tree(snapshot)
+        tree = self._check.tree(self._context.store.read(self._site.target, also=self._also))
+        self._host.admit(self._check, tree, None)
         cleared = self._check.check(tree)
         if isinstance(cleared, Manifest):
             return already_published(self._site, cleared)
@@ -68,104 +79,112 @@ class Staging:
         return staged(headline, self._check, tree, cleared, deploy=False)
 
     def claim(self, lease: Lease) -> PublishResult:
-        context, build, self._frees = self._context, self._check.build, lease.is_own
-        if build and self._push is None:
-            build.require_writable()
-        answer = context.transact_as_holder(lease, self._plan, self._also)
-        while isinstance(answer, _LookFirst | _AskHost):
-            still_good = None
-            if isinstance(answer, _LookFirst):
-                settle_live_claims(context, lease, only=self._site)
-                self._has_looked = True
-            else:
-                still_good = answer.snapshot if self._ask_host(lease, answer) else None
-                self._has_asked = True
-            answer = context.transact_as_holder(lease, self._plan, self._also, still_good)
+        for_the_job = None if self._host.traits.is_automatic else self._check.build
+        if for_the_job:
+            for_the_job.require_writable()
+        answer = self._attempt(lease, _Known())
+        if isinstance(answer, _LookFirst):
+            settle_live_claims(self._context, lease, only=self._site)
+            answer = self._attempt(lease, _Known(has_looked=True))
+        if isinstance(answer, _AskHost):
+            answer = self._attempt(lease, *self._ask_host(lease, answer))
         if isinstance(answer, Refusal):
             raise answer
+        assert isinstance(answer, _Claimed)
         if answer.settled:
-            context.say(answer.result.message)
+            self._context.say(answer.result.message)
             return with_changes(replace(answer.settled, lease_id=lease.id), answer.result)
-        if answer.claim and build and self._push is None:
-            build.write(answer.claim.marker_path, encode(answer.claim.marker))
+        if answer.claim and for_the_job:
+            for_the_job.write(answer.claim.marker_path, encode(answer.claim.marker))
         return replace(answer.result, lease_id=lease.id)
 
-    def _ask_host(self, lease: Lease, question: _AskHost) -> bool:
+    def _attempt(self, lease: Lease, known: _Known, first: Snapshot | None = None) -> _Answer:
+        plan = partial(self._plan, lease, known)
+        return self._context.transact_as_holder(lease, plan, self._also, first)
+
+    def _ask_host(self, lease: Lease, question: _AskHost) -> tuple[_Known, Snapshot | None]:
         """A host that does not answer proves nothing. One that lacks our marker does.
 
-        Return whether one look was enough.
+        If one look was enough, the snapshot is still good, and is returned too.
         """
         context, manifest = self._context, question.manifest
-        site_url = self._check.options.site.site_url
+        known, site_url = _Known(has_looked=True, has_asked=True), self._check.options.site.site_url
         assert site_url
         readback = Readback(context, Expected.of_public(manifest, site_url), timeout=5)
         if readback.look() or not readback.has_answered:
-            return True
-        if self._push is None:
+            return known, question.snapshot
+        if not self._host.traits.push_makes_public:
             context.say(
                 f"{site_url} does not serve {manifest.publication_id}, so it is staged again."
             )
-            self._check.is_not_served = True
-            return True
-        deadline = context.clock.monotonic() + self._push.verify_timeout
-        if not readback.until(deadline, Keeper(context, lease, question.ttl)):
-            self._not_live = Refusal(
-                Status.NOT_LIVE,
-                f"This build is on {self._site} already, as {manifest.publication_id}, but it is"
-                f" not live on {site_url}:{listed(readback.checks)}\n"
-                "Check the host. To push the build again, set redeploy: true.",
-            )
-        return False
+            return replace(known, is_not_served=True), question.snapshot
+        deadline = context.clock.monotonic() + self._verify.verify_timeout
+        if readback.until(deadline, Keeper(context, lease, question.ttl)):
+            return known, None
+        not_live = Refusal(
+            Status.NOT_LIVE,
+            f"This build is on {self._site} already, as {manifest.publication_id}, but it is"
+            f" not live on {site_url}:{listed(readback.checks)}\n"
+            "Check the host. To push the build again, set redeploy: true.",
+        )
+        return replace(known, not_live=not_live), None
 
-    def _plan(self, snapshot: Snapshot, lock: HeldLock) -> Decision[_Answer]:
+    def _plan(
+        self, lease: Lease, known: _Known, snapshot: Snapshot, lock: HeldLock
+    ) -> Decision[_Answer]:
         site = self._site
         lock = lock.guard().report(self._check.options.checks).renew(snapshot.now)
         try:
             snapshot.state.activation.require_active(site.target)
             is_others = snapshot.state.claim(site) and site not in snapshot.own_claims()
-            if is_others and not self._has_looked:
+            if is_others and not known.has_looked:
                 return Done(answer=_LookFirst())
-            return self._claiming(self._check.tree(snapshot), lock)
+            return self._gating(lease, known, self._check.tree(snapshot), lock)
         except Refusal as refusal:
-            if not (refusal.status.is_refused_build or refusal is self._not_live):
+            if not (refusal.status.is_refused_build or refusal is known.not_live):
                 raise
             # The lock moves all the same, which stops `release` from reporting a deploy.
             subject = f"Refuse a build for {site}: {refusal.status}"
             lock = lock.fail(refusal.status, snapshot.now)
             return Write(answer=refusal, subject=subject, lock=lock)
 
-    def _claiming(self, tree: SiteTree, lock: HeldLock) -> Decision[_Answer]:
-        site, check, snapshot, now = self._site, self._check, tree.snapshot, tree.snapshot.now
-        holds_source = self._push.check(tree, lock) if self._push else None
-        cleared = check.check(tree, lock)
-        if isinstance(cleared, Manifest):
-            if check.options.site.site_url and not self._has_asked:
-                return Done(
-                    answer=_AskHost(
-                        manifest=cleared, ttl=lock.holder.ttl_seconds, snapshot=snapshot
-                    )
-                )
-            if self._not_live:
-                raise self._not_live
-            return self._confirming(snapshot, lock, cleared)
+    def _gating(
+        self, lease: Lease, known: _Known, tree: SiteTree, lock: HeldLock
+    ) -> Decision[_Answer]:
+        check, snapshot = self._check, tree.snapshot
+        holds_source = self._host.admit(check, tree, lock)
+        cleared = check.check(tree, lock, is_not_served=known.is_not_served)
+        if isinstance(cleared, Cleared):
+            name = next_publication_id(lock, self._nonce)
+            fresh = new_claim(check, self._verify, tree, lock, cleared, name)
+            return self._claiming(
+                lease, tree, lock, cleared, replace(fresh, holds_source=holds_source)
+            )
+        if check.options.site.site_url and not known.has_asked:
+            ttl = lock.holder.ttl_seconds
+            return Done(answer=_AskHost(manifest=cleared, ttl=ttl, snapshot=snapshot))
+        if known.not_live:
+            raise known.not_live
+        return self._confirming(snapshot, lock, cleared)
 
-        fresh = new_claim(
-            check, self._push, tree, lock, cleared, next_publication_id(lock, self._nonce)
-        )
-        fresh = replace(fresh, holds_source=holds_source)
+    def _claiming(
+        self, lease: Lease, tree: SiteTree, lock: HeldLock, cleared: Cleared, fresh: Claim
+    ) -> Write[_Answer]:
+        site, check, snapshot, now = self._site, self._check, tree.snapshot, tree.snapshot.now
         pending = None if check.options.redeploy else tree.claim
         is_on_branch = pending is not None and tree.has_build_of(pending)
         claim, is_there = decide_claim(pending, fresh, is_on_branch=is_on_branch)
         lock = lock.report(cleared.order).stage(
             site.folder, check.source_revision, claim.candidates, now
         )
-        deploy: Deploy | None = None
+        upload = (
+            Upload(claim=claim) if is_there else self._host.prepare(check, tree, cleared, claim)
+        )
+        claim, deploy = upload.claim, upload.deploy
         if is_there:
             headline = f"{claim.publication_id} is on {site} already, and only needs reading back."
-        elif self._push:
-            deploy, tree_hash = self._push.commit(tree, cleared, claim)
-            claim = replace(claim, production_sha=deploy.commit, tree_hash=tree_hash)
-            lock = lock.push(deploy.commit, self._push.follow_on, now)
+        elif deploy:
+            lock = lock.push(deploy.commit, self._verify.follow_on, now)
             headline = f"Pushed {claim.publication_id} to {site} as {short(deploy.commit)}."
         else:
             headline = f"Staged {claim.publication_id} for {site}. Deploy the build, then verify."
@@ -184,13 +203,11 @@ class Staging:
             },
             deploy=deploy,
         )
-        has_more_to_see = claim.site_url or (self._push and self._push.follow_on)
-        if deploy is None or has_more_to_see or not self._frees:
+        if deploy is None or claim.site_url or self._verify.follow_on or not lease.is_own:
             return write
         # Rule 27: this push is all the evidence there will be, so it brings its own receipts.
-        done = plan_settlement(
-            snapshot.with_tip(deploy.commit), lock, claim, Evidence.PUSHED, frees=True
-        )
+        how = Settlement(evidence=Evidence.PUSHED, frees=True)
+        done = plan_settlement(snapshot.with_tip(deploy.commit), lock, claim, how)
         return replace(
             done.answering(_Claimed(result=result, settled=done.answer)),
             files={**(write.files or {}), **(done.files or {})},

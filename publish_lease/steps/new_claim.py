@@ -8,12 +8,12 @@ from ..model.site.manifest import Claim, PublicPost
 from ..model.site.samples import choose_samples
 from .builds.site_tree import SiteTree
 from .gating.build_check import BuildCheck, Cleared
-from .hosts.branch import FencedPush
+from .request import VerifyOptions
 
 
 def new_claim(
     check: BuildCheck,
-    push: FencedPush | None,
+    verify: VerifyOptions,
     tree: SiteTree,
     lock: HeldLock,
     cleared: Cleared,
@@ -21,8 +21,9 @@ def new_claim(
 ) -> Claim:
     options, snapshot, difference = check.options.site, tree.snapshot, cleared.gate.difference
     read_back = {page.path for page in cleared.gate.pages}
-    is_sampled = push is None or push.is_served_as_pushed
-    others = [path for path in difference.added if is_sampled and path not in read_back]
+    others = [
+        path for path in difference.added if check.is_served_as_built and path not in read_back
+    ]
     return Claim(
         publication_id=publication_id,
         target=lock.target,
@@ -43,7 +44,7 @@ def new_claim(
         pages=cleared.gate.pages,
         samples=choose_samples(others, cleared.files),
         changed=Changed.of(difference.added, difference.removed),
-        expect_text=push.expect_text if push else (),
+        expect_text=verify.expect_text,
         checks=merged(lock.progress.checks, cleared.order, cleared.gate.checks),
         moved_outside=snapshot.tip if tree.has_moved and tree.manifest else None,
         adopted_sha=_adopted(tree),

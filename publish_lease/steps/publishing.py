@@ -1,4 +1,4 @@
-"""A whole publish to a branch: the gate, the push and readback."""
+"""A whole publish, from the gate to its receipt."""
 
 from collections.abc import Callable, Collection
 
@@ -7,7 +7,7 @@ from .claim import Staging
 from .context import Context
 from .gating.build_check import BuildCheck
 from .gating.gate import Purpose
-from .hosts.branch import FencedPush
+from .hosts.choice import host_to_publish_to
 from .receipts.messages import with_changes
 from .request import Lease, PublishRequest
 from .result import Details, PublishResult, Result, refused
@@ -20,18 +20,13 @@ class Publishing:
     def __init__(
         self, context: Context, request: PublishRequest, purpose: Purpose, key: str | None = None
     ) -> None:
-        if not request.target.is_branch:
-            raise Invalid(
-                f"This pushes to a branch, and {request.target} is not one."
-                " Use stage, then your own deploy step, then verify."
-            )
+        self._host = host = host_to_publish_to(context, request.target, request.push)
         check_verify_options(context, request.target, request.verify, request.push.revision)
         if request.verify.expect_text and not request.build.site.site_url:
             raise Invalid(NO_SITE_TO_READ)
         self._context, self._request = context, request
         check = BuildCheck(context, request.site, request.build, request.push, purpose, key)
-        push = FencedPush(context, check, request.push, request.verify)
-        self._staging = Staging(context, check, push)
+        self._staging = Staging(context, check, host, request.verify)
         self.read_ahead = check.read_ahead
 
     def rehearse(self) -> PublishResult:
@@ -43,7 +38,9 @@ class Publishing:
             return pushed
         self._context.say(pushed.message)
         site_url = request.build.site.site_url
-        verified = verify_claims(self._context, lease, request.verify, site_url, only=request.site)
+        verified = verify_claims(
+            self._context, lease, self._host, request.verify, site_url, only=request.site
+        )
         return with_changes(verified, pushed)
 
 

@@ -29,10 +29,12 @@ def release_lease(
     if isinstance(answer := release.attempt(outcome, may_verify=True), Result):
         return answer
 
-    from .verifying import verify_claims  # seldom needed, and slow to load
+    from .hosts.choice import host_deployed_by_the_job  # seldom needed, and slow to load
+    from .verifying import verify_claims
 
     try:
-        verified: Result = verify_claims(context, lease, VerifyOptions())
+        host = host_deployed_by_the_job(lease.target)
+        verified: Result = verify_claims(context, lease, host, VerifyOptions())
     except Refusal as refusal:
         verified = refused(refusal)
     except BaseException:

@@ -19,9 +19,10 @@ from .builds.site_tree import SiteTree
 from .context import Context
 from .gating.source_branch import holds_source
 from .hosts.branch import require_unmoved
+from .hosts.choice import host_deployed_by_the_job
 from .lease.pausing import switch
+from .live.go_live import Attempt, go_live
 from .receipts.publication import next_publication_id
-from .receipts.settle import gather_evidence, leave_pending, settle
 from .request import Lease
 from .result import PublishResult
 
@@ -145,10 +146,8 @@ def restore(
         )
 
     claim, removed = context.transact_as_holder(lease, plan)
-    evidence, checks = gather_evidence(context, context.read(lease), claim, verify_timeout, lease)
-    if evidence is None:
-        return replace(leave_pending(context, lease, claim, checks), paused=True)
-    result = settle(context, lease, claim, evidence, checks)
+    host, attempt = host_deployed_by_the_job(site.target), Attempt(timeout=verify_timeout)
+    result = go_live(context, lease, host, context.read(lease), claim, attempt)
     if result.exit_code:
         return replace(result, paused=True)
     gone = f"That removed {counted(len(removed), 'path')}:{indented(removed, 20)}\n"

@@ -2,15 +2,17 @@
 
 from msgspec.structs import replace
 
-from ..model.receipts import Check, Evidence
+from ..model.receipts import Check
+from ..model.site.claim_life import Word
 from ..model.site.manifest import Claim
 from ..model.status import Invalid, Status
 from ..model.target import Site, Target
 from ..store.snapshot import Snapshot
 from .context import Context
+from .hosts.host import Host
 from .live.follow_on import await_follow_on
+from .live.go_live import Attempt, go_live
 from .receipts.messages import listed, published
-from .receipts.settle import gather_evidence, leave_pending, settle
 from .request import Lease, VerifyOptions
 from .result import Details, PublishResult
 from .rollback import roll_back_after_failure
@@ -36,6 +38,7 @@ def check_verify_options(
 def verify_claims(
     context: Context,
     lease: Lease,
+    host: Host,
     options: VerifyOptions,
     site_url: str | None = None,
     only: Site | None = None,
@@ -67,10 +70,14 @@ def verify_claims(
 
     results = []
     for claim in claims.values():
-        if followed:
-            result = _verify_claim(context, lease, snapshot, claim, deadline, checks)
-        else:
-            result = leave_pending(context, lease, claim, checks)
+        attempt = Attempt(
+            timeout=deadline - context.clock.monotonic(),
+            word=Word.JOB,
+            follow_on=checks,
+            has_follow_on_failed=not followed,
+            frees=lease.is_own,
+        )
+        result = go_live(context, lease, host, snapshot, claim, attempt)
         if result.exit_code and options.on_failure == "rollback":
             result = roll_back_after_failure(context, lease, claim, result, options.verify_timeout)
         results.append(result)
@@ -102,26 +109,3 @@ def _pushed_commit(snapshot: Snapshot, lease: Lease, claims: dict[Site, Claim]) 
     if latest and latest.production_sha:
         return latest.production_sha
     return snapshot.tip if snapshot.tip != snapshot.lock.require(lease.id).base_revision else None
-
-
-def _verify_claim(
-    context: Context,
-    lease: Lease,
-    snapshot: Snapshot,
-    claim: Claim,
-    deadline: float,
-    earlier: tuple[Check, ...],
-) -> PublishResult:
-    if claim.site_url is None and not lease.target.is_branch:
-        # To run `verify` is the job's word that it has deployed.
-        evidence: Evidence | None = Evidence.REPORTED
-        checks = earlier
-    else:
-        timeout = deadline - context.clock.monotonic()
-        evidence, found = gather_evidence(context, snapshot, claim, timeout, lease)
-        checks = (*found, *earlier)
-    if evidence is None:
-        return leave_pending(context, lease, claim, checks)
-    return settle(
-        context, lease, claim, evidence, checks, follows_on=bool(earlier), frees=lease.is_own
-    )

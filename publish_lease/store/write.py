@@ -33,6 +33,13 @@ class Deploy(NamedTuple):
     builder: CommitBuilder
 
 
+class OtherRefs(NamedTuple):
+    """New tips for other refs than the target's. To move one to NO_OBJECT deletes it."""
+
+    tips: Mapping[str, str]
+    builder: CommitBuilder | None = None
+
+
 class Write(Record, Generic[T]):
     """A change, and the answer that is true once it has landed."""
 
@@ -43,9 +50,16 @@ class Write(Record, Generic[T]):
     leaver: str | None = None  # the lease id of a waiter that gives up its ticket
     files: StateFiles | None = None  # if this is given, the state branch moves, even with none
     deploy: Deploy | None = None
+    others: OtherRefs | None = None
     # Only a repair gives these, since those on the branch may be unreadable.
     ledger: Ledger | None = None
     witness: Witness | None = None
+
+    @property
+    def builder(self) -> CommitBuilder | None:
+        """Where the objects of the plan's own commits are. With a deploy, they are all in its."""
+        source = self.deploy or self.others
+        return source.builder if source else None
 
     def answering(self, answer: U) -> "Write[U]":
         return Write(**{**asdict(self), "answer": answer})
@@ -116,6 +130,8 @@ def build_commits(
         assert write.files, "rules 15 and 22: the state branch moves with the target"
         target_tip = write.deploy.commit
         moves[target.ref] = Move(view.tip, target_tip)
+    for ref, tip in write.others.tips.items() if write.others else ():
+        moves[ref] = Move(view.refs.get(ref), tip)
     lock = lock.stamp(
         state_serial=ledger.serial + (write.files is not None),
         state_tip=state_tip,

@@ -64,7 +64,9 @@ class BuildCheck:
         exclude = push.exclude if push else ()
         self.build = context.workspace.build(site_dir, exclude) if site_dir else None
         self.idempotency_key = idempotency_key
-        self.is_not_served = False  # the host was asked, and lacks the public build
+        # Otherwise the host builds what is pushed, and so serves other files.
+        self.is_served_as_built = not (self.revision or (push and push.nojekyll is False))
+        self._checked: dict[tuple[object, ...], Cleared | Manifest] = {}
         self._gate = Gate(
             context,
             options,
@@ -83,8 +85,21 @@ class BuildCheck:
     def tree(self, snapshot: Snapshot) -> SiteTree:
         return SiteTree(snapshot, self.site, self.options.site.marker_path, self.options.site.keep)
 
-    def check(self, tree: SiteTree, lock: HeldLock | None = None) -> Cleared | Manifest:
-        """Refuse the build or clear it. If it is public already, return its manifest."""
+    def check(
+        self, tree: SiteTree, lock: HeldLock | None = None, *, is_not_served: bool = False
+    ) -> Cleared | Manifest:
+        """Refuse the build or clear it. If it is public already, return its manifest.
+
+        `is_not_served` says that the host was asked, and lacks the public build.
+        """
+        asked = (tree.snapshot.tip, tree.snapshot.state.tip, is_not_served)
+        if asked not in self._checked:
+            self._checked = {asked: self._check(tree, lock, is_not_served)}
+        return self._checked[asked]
+
+    def _check(
+        self, tree: SiteTree, lock: HeldLock | None, is_not_served: bool
+    ) -> Cleared | Manifest:
         manifest, order = tree.manifest, self._check_order(tree, lock)
         comparison = self._gate.compare(tree)
         files, plan = comparison.files, comparison.plan
@@ -103,7 +118,7 @@ class BuildCheck:
                 changes_shape=self._public_shape(tree, manifest, files) not in (None, shape_hash),
                 changes_settings=tree.marker_path != manifest.marker_path
                 or (self._pushes and set(tree.keep) != set(manifest.keep)),
-                redeploy=self.options.redeploy or self.is_not_served,
+                redeploy=self.options.redeploy or is_not_served,
             )
             if is_already_published(offered, manifest, tree.claim, has_moved=tree.has_moved):
                 return manifest

@@ -1,7 +1,10 @@
-"""The commit that `publish` pushes, and what must be true of the branch first (rule 24)."""
+"""A branch as a host: the commit that is pushed, and what must be true first (rule 24)."""
+
+from msgspec.structs import replace
 
 from ...git.objects import FOLDER
 from ...model.lease.lock import HeldLock
+from ...model.site.claim_life import Traits
 from ...model.site.manifest import Claim
 from ...model.site.options import ALWAYS_KEPT
 from ...model.status import Invalid, Refusal, Status
@@ -14,7 +17,8 @@ from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..gating.build_check import BuildCheck, Cleared
 from ..gating.source_branch import holds_source
-from ..request import PushOptions, VerifyOptions
+from ..request import PushOptions
+from .host import Upload
 
 NOJEKYLL = ".nojekyll"
 
@@ -29,18 +33,16 @@ def require_unmoved(snapshot: Snapshot, lock: HeldLock) -> None:
         )
 
 
-class FencedPush:
-    def __init__(
-        self, context: Context, check: BuildCheck, options: PushOptions, verify: VerifyOptions
-    ) -> None:
-        self._context, self._check, self._options = context, check, options
-        self.follow_on, self.expect_text = verify.follow_on, verify.expect_text
-        self.verify_timeout = verify.verify_timeout
+class Branch:
+    traits = Traits(is_branch=True, is_automatic=True)
+
+    def __init__(self, context: Context, options: PushOptions) -> None:
+        self._context, self._options = context, options
         self._unpushed: list[tuple[int, bytes]] | None = None
 
-    def prepare(self, snapshot: Snapshot) -> None:
+    def _load_revision(self, revision: str | None, snapshot: Snapshot) -> None:
         """If `revision` is only in the checkout, take from there what the remote lacks."""
-        revision, repository = self._check.revision, snapshot.repository
+        repository = snapshot.repository
         if revision is None or self._unpushed is not None:
             return
         checkout = self._context.workspace.checkout
@@ -53,11 +55,14 @@ class FencedPush:
         else:
             raise Invalid(f"revision {revision} is neither on the remote nor in the checkout.")
 
-    def check(self, tree: SiteTree, lock: HeldLock) -> bool:
+    def admit(self, check: BuildCheck, tree: SiteTree, lock: HeldLock | None) -> bool | None:
         """Refuse a push that would lose someone's work. Return whether the source is there."""
-        snapshot, check = tree.snapshot, self._check
-        require_unmoved(snapshot, lock)
-        self.prepare(snapshot)
+        snapshot = tree.snapshot
+        if lock:
+            require_unmoved(snapshot, lock)
+        self._load_revision(check.revision, snapshot)
+        if lock is None:
+            return None
         if check.revision:
             records = (tree.claim, tree.manifest)
             is_ours = any(
@@ -65,7 +70,7 @@ class FencedPush:
                 for record in records
             )
             if not is_ours and holds_source(self._context, tree):
-                self._require_tip_in(check.revision, snapshot, lock, "revision")
+                self._require_tip_in(check, check.revision, snapshot, lock, "revision")
             return True
 
         assert check.build
@@ -81,12 +86,19 @@ class FencedPush:
                 " that is built in place, set site-dir to the checkout's root."
             )
         revision = check.history.head() or check.history.triggered_by()
-        self._require_tip_in(revision, snapshot, lock, "checkout")
+        self._require_tip_in(check, revision, snapshot, lock, "checkout")
         return True
 
-    def commit(self, tree: SiteTree, cleared: Cleared, claim: Claim) -> tuple[Deploy, str | None]:
+    def prepare(self, check: BuildCheck, tree: SiteTree, cleared: Cleared, claim: Claim) -> Upload:
+        deploy, tree_hash = self._commit(check, tree, cleared, claim)
+        claim = replace(claim, production_sha=deploy.commit, tree_hash=tree_hash)
+        return Upload(claim=claim, deploy=deploy)
+
+    def _commit(
+        self, check: BuildCheck, tree: SiteTree, cleared: Cleared, claim: Claim
+    ) -> tuple[Deploy, str | None]:
         """The commit to push, and the hash of the site's files in it."""
-        check, posts, snapshot = self._check, cleared.plan.offered, tree.snapshot
+        posts, snapshot = cleared.plan.offered, tree.snapshot
         # A post's name is left out if it could be read as an order, such as [skip ci].
         name = printable(posts[0].logical_content_id) if len(posts) == 1 else "["
         subject = f"Publish {claim.publication_id if '[' in name else name}"
@@ -112,11 +124,6 @@ class FencedPush:
         if tree.site.folder:
             return commit.replacing(cleared.files, claim, also=nojekyll)
         return commit.replacing(nojekyll | cleared.files, claim)
-
-    @property
-    def is_served_as_pushed(self) -> bool:
-        """As against built by the host, which then serves other files."""
-        return not self._check.revision and self._options.nojekyll is not False
 
     def _adds_nojekyll(self, tree: SiteTree, claim: Claim) -> bool:
         """GitHub Pages runs a branch without one through Jekyll, which drops `_static/`."""
@@ -145,12 +152,12 @@ class FencedPush:
             )
 
     def _require_tip_in(
-        self, revision: str | None, snapshot: Snapshot, lock: HeldLock, what: str
+        self, check: BuildCheck, revision: str | None, snapshot: Snapshot, lock: HeldLock, what: str
     ) -> None:
         # Our own pushes under this lease are not in the checkout, and are nobody else's work.
         bases = {snapshot.tip, None if lock.progress.follow_on else lock.holder.base_revision}
         if revision is None or not any(
-            commit in bases for commit in self._check.history.ancestors(revision)
+            commit in bases for commit in check.history.ancestors(revision)
         ):
             raise Refusal(
                 Status.TARGET_MOVED,

@@ -2,8 +2,10 @@
 
 from msgspec.structs import replace
 
+from ...model.document import Record
 from ...model.lease.lock import HeldLock
 from ...model.receipts import Check, Evidence, Outcome, Publication, merged
+from ...model.site.claim_life import marker_is_missing
 from ...model.site.manifest import Claim, Failure, Manifest
 from ...model.status import Refusal, Status
 from ...model.target import Site
@@ -14,8 +16,6 @@ from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..lease.closing import closed
 from ..lease.ending import plan_lease_end
-from ..lease.keeping_alive import Keeper
-from ..live.readback import Expected, Readback
 from ..request import Lease
 from ..result import PublishResult
 from .lookup import unpublished_keys
@@ -26,86 +26,37 @@ ROUTES_IN_A_RECEIPT = 1000
 PAGES_IN_A_RECEIPT = 100
 
 
-def settle_live_claims(context: Context, lease: Lease, only: Site | None = None) -> None:
-    """One look at each pending claim. A run that crashed may have deployed before it did."""
-    snapshot = context.read(lease)
-    for site, claim in snapshot.state.claims(lease.target).items():
-        if only in (None, site):
-            evidence, checks = gather_evidence(context, snapshot, claim, timeout=0)
-            if evidence and not settle(context, lease, claim, evidence, checks).exit_code:
-                context.say(
-                    f"{claim.publication_id} of {claim.run.owner_run_id} went out, and now has"
-                    " its receipt."
-                )
+class Settlement(Record):
+    """Why a claim counts as public, and what else its receipt says."""
+
+    evidence: Evidence
+    checks: tuple[Check, ...] = ()
+    follows_on: bool = False  # follow-on runs were awaited, and may have added to the commit
+    reason: str | None = None
+    frees: bool = False  # the same push ends the lease
 
 
-def gather_evidence(
-    context: Context, snapshot: Snapshot, claim: Claim, timeout: float, lease: Lease | None = None
-) -> tuple[Evidence | None, tuple[Check, ...]]:
-    """What shows that the claim is public, if anything does. With a lease, wait for it."""
-    if claim.site_url is None:
-        if not snapshot.target.is_branch:
-            return None, (Check(name="site-url", result="there is none to read back"),)
-        if not SiteTree.of(snapshot, claim).has_marker_of(claim):
-            return None, (_no_marker(snapshot),)
-        return (Evidence.PUSHED if claim.production_sha else Evidence.REPORTED), ()
-    if lease is None:
-        readback = Readback(context, Expected.of_claim(claim, claim.site_url), timeout=5)
-        is_live = readback.look()
-    else:
-        readback = Readback(
-            context, Expected.of_claim(claim, claim.site_url), timeout=min(15, max(timeout, 3))
-        )
-        keeper = Keeper(context, lease, snapshot.lock.require(lease.id).holder.ttl_seconds)
-        is_live = readback.until(context.clock.monotonic() + timeout, keeper)
-    return Evidence.LIVE if is_live else None, readback.checks
-
-
-def settle(
-    context: Context,
-    lease: Lease,
-    claim: Claim,
-    evidence: Evidence,
-    checks: tuple[Check, ...],
-    *,
-    follows_on: bool = False,
-    reason: str | None = None,
-    frees: bool = False,
-) -> PublishResult:
-    """Write the receipt and the manifest, and remove the claim. `frees` ends the lease too."""
+def settle(context: Context, lease: Lease, claim: Claim, how: Settlement) -> PublishResult:
+    """Write the receipt and the manifest, and remove the claim."""
     site = Site(target=lease.target, folder=claim.destination_dir)
 
     def plan(snapshot: Snapshot, lock: HeldLock) -> Decision[PublishResult]:
         if written := snapshot.state.publication(site.target, claim.publication_id):
             return Done(answer=published(snapshot, written, claim))
         _require_pending(snapshot, site, claim)
-        if evidence is Evidence.PUSHED and not SiteTree.of(snapshot, claim).has_marker_of(claim):
-            return _pending(snapshot, lock, lease, claim, (_no_marker(snapshot), *checks))
-        return plan_settlement(
-            snapshot,
-            lock,
-            claim,
-            evidence,
-            checks,
-            follows_on=follows_on,
-            reason=reason,
-            frees=frees,
-        )
+        if how.evidence is Evidence.PUSHED and not SiteTree.of(snapshot, claim).has_marker_of(
+            claim
+        ):
+            return _pending(snapshot, lock, lease, claim, (marker_is_missing(claim), *how.checks))
+        return plan_settlement(snapshot, lock, claim, how)
 
     return context.transact_as_holder(lease, plan, [layout.manifest_path(site)])
 
 
 def plan_settlement(
-    snapshot: Snapshot,
-    lock: HeldLock,
-    claim: Claim,
-    evidence: Evidence,
-    checks: tuple[Check, ...] = (),
-    *,
-    follows_on: bool = False,
-    reason: str | None = None,
-    frees: bool = False,
+    snapshot: Snapshot, lock: HeldLock, claim: Claim, how: Settlement
 ) -> Write[PublishResult]:
+    evidence, follows_on = how.evidence, how.follows_on
     target, tree = snapshot.target, SiteTree.of(snapshot, claim)
     site = tree.site
     manifest, is_own = claim.as_manifest(lock.serial + 1), site.folder in lock.progress.sites
@@ -126,9 +77,9 @@ def plan_settlement(
         moved_outside=claim.moved_outside,
         routes=tuple(page.path for page in claim.pages[:ROUTES_IN_A_RECEIPT]),
         pages=claim.pages[:PAGES_IN_A_RECEIPT],
-        checks=merged(claim.checks, checks),
+        checks=merged(claim.checks, how.checks),
         settled_by=lock.run if claim.run.fence != lock.fence else None,
-        reason=reason or claim.reason,
+        reason=how.reason or claim.reason,
         changed=claim.changed,
         adopted_sha=claim.adopted_sha,
         idempotency_keys=unpublished_keys(snapshot.state, target, claim.idempotency_keys),
@@ -139,7 +90,7 @@ def plan_settlement(
     files = {**files, layout.claim_path(site): None}
     result = published(snapshot, publication, claim)
     subject = f"Publish {claim.publication_id} on {site} ({evidence})"
-    if not frees:
+    if not how.frees:
         return Write(answer=result, subject=subject, lock=lock, files=files)
     write = plan_lease_end(snapshot, lock, Outcome.SUCCESS, files=files)
     return replace(write.answering(closed(result, write.answer)), subject=subject)
@@ -166,10 +117,6 @@ def _pending(
         lock=lock.fail(Status.NOT_LIVE, snapshot.now),
         files={layout.claim_path(site): replace(claim, failure=failure)},
     )
-
-
-def _no_marker(snapshot: Snapshot) -> Check:
-    return Check(name="marker", result=f"it is not on {snapshot.target}")
 
 
 def _as_rollback(snapshot: Snapshot, publication: Publication, claim: Claim) -> Publication:

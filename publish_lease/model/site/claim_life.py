@@ -1,0 +1,78 @@
+"""A claim's life, from its push to its receipt: what is to be done next (rules 27 and 29)."""
+
+from enum import Enum, auto
+
+from ..document import Record
+from ..receipts import Check, Evidence
+from .manifest import Claim
+
+
+class Traits(Record):
+    """How a host differs from the others. The steps ask this, and never which host it is."""
+
+    is_branch: bool = False  # what the target's ref has is public, and others push there too
+    is_automatic: bool = False  # publish-lease makes the build public, and no step of the user's
+
+    @property
+    def push_makes_public(self) -> bool:
+        return self.is_branch and self.is_automatic
+
+
+class Word(Enum):
+    """Who says that the build is public."""
+
+    NOBODY = auto()
+    JOB = auto()  # to run `verify` is the job's word that it has deployed
+    OPERATOR = auto()  # `reconcile --accept`
+
+
+class Seen(Record):
+    """What this run knows about a claim so far."""
+
+    word: Word = Word.NOBODY
+    is_on_branch: bool = False  # the target's tip has the claim's marker
+    is_served: bool | None = None  # none until the site has been read back
+    has_follow_on_failed: bool = False
+
+
+class ReadBack(Record):
+    site_url: str
+
+
+class Settle(Record):
+    evidence: Evidence
+
+
+class LeavePending(Record):
+    why: tuple[Check, ...] = ()  # besides what readback or a follow-on run has said
+
+
+def next_step(claim: Claim, seen: Seen, traits: Traits) -> ReadBack | Settle | LeavePending:
+    if seen.has_follow_on_failed:
+        return LeavePending()
+    if claim.site_url and seen.is_served is None:
+        return ReadBack(site_url=claim.site_url)
+    if evidence := _evidence(claim, seen, traits):
+        return Settle(evidence=evidence)
+    if seen.word is Word.OPERATOR:
+        return Settle(evidence=Evidence.REPORTED)
+    if claim.site_url:
+        return LeavePending()
+    if traits.is_branch:
+        return LeavePending(why=(marker_is_missing(claim),))
+    return LeavePending(why=(Check(name="site-url", result="there is none to read back"),))
+
+
+def marker_is_missing(claim: Claim) -> Check:
+    return Check(name="marker", result=f"it is not on {claim.target}")
+
+
+def _evidence(claim: Claim, seen: Seen, traits: Traits) -> Evidence | None:
+    """The best evidence that could be had decides. A lesser kind never makes up for it."""
+    if claim.site_url:
+        return Evidence.LIVE if seen.is_served else None
+    if traits.is_branch:
+        if not seen.is_on_branch:
+            return None
+        return Evidence.PUSHED if claim.production_sha else Evidence.REPORTED
+    return Evidence.REPORTED if seen.word is Word.JOB else None

@@ -1,0 +1,96 @@
+"""Taking a claim from its push to its receipt. Every command that settles one comes here."""
+
+from typing import assert_never
+
+from msgspec.structs import replace
+
+from ...model.document import Record
+from ...model.receipts import Check
+from ...model.site.claim_life import LeavePending, ReadBack, Seen, Settle, Word, next_step
+from ...model.site.manifest import Claim
+from ...model.target import Site
+from ...store.snapshot import Snapshot
+from ..builds.site_tree import SiteTree
+from ..context import Context
+from ..hosts.choice import host_deployed_by_the_job
+from ..hosts.host import Host
+from ..lease.keeping_alive import Keeper
+from ..receipts.messages import not_live
+from ..receipts.settle import Settlement, leave_pending, settle
+from ..request import Lease
+from ..result import PublishResult
+from .readback import Expected, Readback
+
+SECONDS_FOR_A_GLANCE = 5
+SHORTEST_REQUEST, LONGEST_REQUEST = 3, 15
+
+
+class Attempt(Record):
+    """How one run goes about a claim."""
+
+    # How long the site may take. With none there is one look, and a failure is not recorded.
+    timeout: float | None = None
+    word: Word = Word.NOBODY
+    follow_on: tuple[Check, ...] = ()  # how the follow-on runs did
+    has_follow_on_failed: bool = False
+    reason: str | None = None
+    frees: bool = False  # the push that writes the receipt ends the lease too
+
+
+def go_live(
+    context: Context, lease: Lease, host: Host, snapshot: Snapshot, claim: Claim, attempt: Attempt
+) -> PublishResult:
+    """Do what `next_step` says, until the claim has its receipt or stays pending."""
+    keeper = Keeper(context, lease, snapshot.lock.require(lease.id).holder.ttl_seconds)
+    checks = attempt.follow_on
+    seen = Seen(
+        word=attempt.word,
+        is_on_branch=not claim.site_url and SiteTree.of(snapshot, claim).has_marker_of(claim),
+        has_follow_on_failed=attempt.has_follow_on_failed,
+    )
+    while True:
+        match step := next_step(claim, seen, host.traits):
+            case ReadBack(site_url=site_url):
+                is_served, found = _read_back(context, keeper, claim, site_url, attempt.timeout)
+                seen, checks = replace(seen, is_served=is_served), (*found, *checks)
+            case Settle(evidence=evidence):
+                settlement = Settlement(
+                    evidence=evidence,
+                    checks=checks,
+                    follows_on=bool(attempt.follow_on),
+                    reason=attempt.reason,
+                    frees=attempt.frees,
+                )
+                return settle(context, lease, claim, settlement)
+            case LeavePending(why=why):
+                if attempt.timeout is None:
+                    site = Site(target=lease.target, folder=claim.destination_dir)
+                    return not_live(site, claim, (*why, *checks))
+                return leave_pending(context, lease, claim, (*why, *checks))
+            case _:
+                assert_never(step)
+
+
+def settle_live_claims(context: Context, lease: Lease, only: Site | None = None) -> None:
+    """One look at each pending claim. A run that crashed may have deployed before it did."""
+    snapshot, host = context.read(lease), host_deployed_by_the_job(lease.target)
+    for site, claim in snapshot.state.claims(lease.target).items():
+        if only not in (None, site):
+            continue
+        if not go_live(context, lease, host, snapshot, claim, Attempt()).exit_code:
+            context.say(
+                f"{claim.publication_id} of {claim.run.owner_run_id} went out, and now has its"
+                " receipt."
+            )
+
+
+def _read_back(
+    context: Context, keeper: Keeper, claim: Claim, site_url: str, timeout: float | None
+) -> tuple[bool, tuple[Check, ...]]:
+    expected = Expected.of_claim(claim, site_url)
+    if timeout is None:
+        readback = Readback(context, expected, timeout=SECONDS_FOR_A_GLANCE)
+        return readback.look(), readback.checks
+    patience = min(LONGEST_REQUEST, max(timeout, SHORTEST_REQUEST))
+    readback = Readback(context, expected, timeout=patience)
+    return readback.until(context.clock.monotonic() + timeout, keeper), readback.checks
