@@ -2,10 +2,21 @@
 
 import os
 import random
+import sys
 import time
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 WIDEST_WINDOW = 20
+LONGEST_PAUSE_ON_WINDOWS = 0.25
+
+
+def pauses(seconds: float) -> Iterator[float]:
+    """A wait, in parts. On Windows a signal's handler runs only between them."""
+    while sys.platform == "win32" and seconds > LONGEST_PAUSE_ON_WINDOWS:
+        yield LONGEST_PAUSE_ON_WINDOWS
+        seconds -= LONGEST_PAUSE_ON_WINDOWS
+    yield seconds
 
 
 class Clock:
@@ -17,7 +28,8 @@ class Clock:
         return time.monotonic()
 
     def sleep(self, seconds: float) -> None:
-        time.sleep(seconds)
+        for pause in pauses(seconds):
+            time.sleep(pause)
 
     def jitter(self) -> float:
         """A number from 0 to 1."""

@@ -13,10 +13,10 @@ from .options import OPTIONS, SITE_OPTIONS
 LARGEST_CONFIG = 1_000_000
 
 
-def read_config(path: str) -> dict[str, tuple[str, list[str]]]:
+def read_config(path: str, directory: str = ".") -> dict[str, tuple[str, list[str]]]:
     """Each option that the file sets: where it does, and its values as text."""
     try:
-        with open(path, "rb") as file:
+        with open(Path(directory, path), "rb") as file:
             data = file.read(LARGEST_CONFIG + 1)
     except OSError as error:
         raise Invalid(

@@ -31,9 +31,11 @@ class Environment:
         source_token: str | None = None,
         *,
         in_image: bool = False,
+        is_guest: bool = False,
     ) -> None:
-        """`in_image` is true in the Docker action, which has none of the job's tools."""
-        self.variables, self.job_status, self.in_image = variables, job_status, in_image
+        self.variables, self.job_status = variables, job_status
+        self.in_image = in_image  # the Docker action's, which has none of the job's tools
+        self.is_guest = is_guest  # in another's program, whose process is not ours to change
         get = variables.get
         server = (get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
         default_api = (
@@ -90,9 +92,10 @@ class Environment:
                 "There is no remote: this is not a workflow, nor a checkout that has an origin."
                 " Give remote a URL, a path or OWNER/NAME."
             )
-        if is_repository(remote) and not (os.path.exists(remote) or remote.endswith(".git")):
+        is_path = remote.endswith(".git") or os.path.exists(workspace.on_disk(remote))
+        if is_repository(remote) and not is_path:
             return self._on_github(remote)
-        return _absolute(Location.parse(remote), ".")
+        return _absolute(Location.parse(remote), workspace.directory)
 
     def source(self, workspace: Workspace) -> Location | None:
         if self.repository:

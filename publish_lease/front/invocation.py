@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ..model.document import Record
 from ..model.status import Invalid
 from ..model.target import BRANCH_REFS, LONGEST_KEY, Site, Target
 from ..model.text import did_you_mean, printable
+from ..outside.names import relative
 from ..steps.request import Request
 from ..store.layout import DEFAULT_STATE_BRANCH
+from . import values
 from .commands import COMMANDS, Command, filled
 from .held import passed_on
 from .options import DEFAULT_CONFIG, OPTIONS, Option
@@ -24,6 +27,7 @@ class Invocation(Record):
     request: Request
     remote: str | None
     state_branch: str
+    directory: str  # where relative paths start
     site_dir: str | None
     deploy_command: str | None
     carried: str | None  # the lease on this target that an earlier step passed on
@@ -39,7 +43,9 @@ def find_command(name: str) -> Command:
     return command
 
 
-def parse(command: Command, given: Given, environ: Mapping[str, str]) -> Invocation:
+def parse(
+    command: Command, given: Given, environ: Mapping[str, str], directory: str = "."
+) -> Invocation:
     """`given` has each option's text, by name. An empty text is the same as none."""
     accepted = {option.name: option for option in command.options}
     found: dict[str, Any] = {}
@@ -48,7 +54,7 @@ def parse(command: Command, given: Given, environ: Mapping[str, str]) -> Invocat
             nearest = did_you_mean(name.replace("_", "-"), OPTIONS)
             raise Invalid(f"There is no option {printable(name)!r}.{nearest}")
         if name in accepted:
-            _set(found, OPTIONS[name], texts, name)
+            _set(found, _starting_from(directory, OPTIONS[name]), texts, name)
         elif any(text.strip() for text in texts):
             takers = [other.name for other in COMMANDS.values() if OPTIONS[name] in other.options]
             raise Invalid(
@@ -57,7 +63,7 @@ def parse(command: Command, given: Given, environ: Mapping[str, str]) -> Invocat
 
     carried = _inherit(command, found, environ)
     if "config" in accepted:
-        _configure(found, accepted)
+        _configure(found, accepted, directory)
     remote, state_branch = (
         found.pop("remote", None),
         found.pop("state_branch", DEFAULT_STATE_BRANCH),
@@ -88,9 +94,24 @@ def parse(command: Command, given: Given, environ: Mapping[str, str]) -> Invocat
         remote=remote,
         state_branch=state_branch,
         carried=carried,
+        directory=directory,
         site_dir=found.get("site_dir"),
         deploy_command=found.get("deploy_command"),
     )
+
+
+def _starting_from(directory: str, option: Option) -> Option:
+    """A source's path is stored, so it gets one spelling at once. Other paths stay as given."""
+    if option.name != "source-post":
+        return option
+    return option._replace(parse=partial(_source_path, directory))
+
+
+def _source_path(directory: str, value: str) -> str:
+    path = relative(values.text(value), directory)
+    if path.split("/")[0] == "..":
+        raise Invalid(f"{value!r} is outside the working directory. Run from the source's root.")
+    return path
 
 
 def _site(target: Target, found: Mapping[str, Any]) -> Site:
@@ -131,15 +152,16 @@ def _inherit(command: Command, found: dict[str, Any], environ: Mapping[str, str]
     return variables.get("PUBLISH_LEASE_ID") or None
 
 
-def _configure(found: dict[str, Any], accepted: Mapping[str, Option]) -> None:
+def _configure(found: dict[str, Any], accepted: Mapping[str, Option], directory: str) -> None:
     defaults = (DEFAULT_CONFIG, DEFAULT_CONFIG.replace(".yml", ".yaml"))
-    path = found.pop("config", None) or next(filter(os.path.exists, defaults), None)
+    present = (path for path in defaults if os.path.exists(os.path.join(directory, path)))
+    path = found.pop("config", None) or next(present, None)
     if path is None:
         return
     from .config import read_config
 
     configured: dict[str, Any] = {}
-    for name, (where, texts) in read_config(path).items():
+    for name, (where, texts) in read_config(path, directory).items():
         if name in accepted:
             _set(configured, OPTIONS[name], texts, f"{where}: {name}")
     found |= configured | found

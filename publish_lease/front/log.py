@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TextIO
 
+from msgspec.structs import replace
+
 from ..model.status import Advice
 from ..model.text import printable
+from ..steps.result import Result
 from .advice import AdviceScope, command_line
 
 SHORTEST_SECRET = 6  # to hide anything shorter would only garble the text
@@ -18,6 +21,16 @@ class Log:
         self._secrets: list[str] = []
         self.place = AdviceScope()
         self.warnings: list[str] = []
+        self.target: str | None = None
+        self.so_far: Result | None = None  # what has landed, in case the command is cancelled
+
+    def landed(self, result: Result) -> None:
+        self.so_far = result
+
+    def completed(self, result: Result) -> Result:
+        """The result, with the keys that the front fills in."""
+        result = replace(result, warnings=tuple(map(self.safe, self.warnings)))
+        return replace(result, target=self.target) if self.target else result
 
     def hide(self, secret: str | None) -> None:
         if secret and len(secret) >= SHORTEST_SECRET:

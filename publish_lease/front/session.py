@@ -1,12 +1,12 @@
 """Wiring the real world into a context, and running one command in it."""
 
+import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import quote
-
-from msgspec.structs import replace
 
 from ..clock import Clock
 from ..git.connect import connect
@@ -16,12 +16,18 @@ from ..model.observations import Response
 from ..model.owner import Owner, Process
 from ..model.status import Refusal, Status
 from ..network import Connections
-from ..outside.machine import machine_id
+from ..outside.machine import can_prove, machine_id
 from ..outside.runs import Runs
 from ..outside.step_cache import StepCache
 from ..outside.workspace import Workspace
-from ..steps.context import Context
-from ..steps.request import RunRequest
+from ..steps.context import A, Context, T
+from ..steps.request import (
+    DeployRequest,
+    PreviewRequest,
+    RemoveRequest,
+    RepairRequest,
+    RunRequest,
+)
 from ..steps.result import Result, refused
 from ..steps.shell import Shell
 from ..store.layout import DEFAULT_STATE_BRANCH
@@ -37,14 +43,24 @@ if TYPE_CHECKING:
     from ..outside.group import Group
 
 
+_UNDER_OWN_LEASE = (DeployRequest, PreviewRequest, RemoveRequest, RepairRequest)
+
+
 class Session:
-    def __init__(self, invocation: Invocation, environment: Environment, log: Log) -> None:
+    def __init__(
+        self,
+        invocation: Invocation,
+        environment: Environment,
+        log: Log,
+        group: "Group | None" = None,
+    ) -> None:
+        """`group` is that of a lease which this process holds through several commands."""
         self.request, self.state_branch = invocation.request, invocation.state_branch
         self.command, self._environment, self._log = invocation.command, environment, log
-        self._carried = invocation.carried
-        self._deploy_command = invocation.deploy_command
-        self._group: Group | None = None
-        self._workspace = Workspace(invocation.site_dir, log.say)
+        self._invocation, self._shared_group = invocation, group
+        self._cleanup = ExitStack()
+        self._workspace = Workspace(invocation.site_dir, log.say, invocation.directory)
+        log.target = str(self.request.target) if self.request.target else None
         log.hide(environment.github.token)
         log.hide(environment.github.source_token)
         self.remote = environment.locate(invocation.remote, self._workspace)
@@ -74,7 +90,11 @@ class Session:
         return with_lease(self._environment.variables, str(self.request.target), lease)
 
     def execute(self, remember: Callable[[str | None], None] = lambda _: None) -> Result:
-        return self._answer(lambda: execute(self._context(remember), self.request))
+        return self._answer(lambda: execute(self._context(remember, self._process()), self.request))
+
+    def call(self, work: Callable[[Context], Result]) -> Result:
+        """Do something that is no command, in the context that the command would get."""
+        return self._answer(lambda: work(self._context(lambda _: None, None)))
 
     def run(self, argv: Sequence[str], *, spare_stdout: bool) -> Result:
         from ..commands.run import run
@@ -89,23 +109,29 @@ class Session:
         def start() -> Result:
             assert isinstance(self.request, RunRequest)
             line = program_line(argv, self._environment.variables, sys.platform)
-            group = self._open_group()
-            child = Child(line, environ, group, name=line[0], spare_stdout=spare_stdout)
-            process = group.process if group.id else None
+            child = Child(line, environ, self._group, name=line[0], spare_stdout=spare_stdout)
+            process = self._group.process if can_prove() else None
             return run(self._context(lambda _: None, process), self.request, child)
 
         return self._answer(start)
 
     def _answer(self, work: Callable[[], Result]) -> Result:
-        try:
-            result = work()
-        except Refusal as refusal:
-            result = refused(refusal)
-        finally:
-            if self._group:
-                self._group.close()
-        result = replace(result, warnings=tuple(map(self._log.safe, self._log.warnings)))
-        return replace(result, target=str(self.request.target)) if self.request.target else result
+        with self._cleanup:
+            try:
+                return self._log.completed(work())
+            except Refusal as refusal:
+                return self._log.completed(refused(refusal))
+
+    def _process(self) -> Process | None:
+        """Rule 11: this process, if its death proves that the lease's work has ended."""
+        request = self.request
+        is_handed_on = isinstance(request, DeployRequest) and request.hand_over
+        ends_here = self._shared_group or isinstance(request, _UNDER_OWN_LEASE)
+        if not ends_here or is_handed_on or self._environment.job or not can_prove():
+            return None
+        if self._shared_group or self._invocation.deploy_command:
+            return self._group.process
+        return Process(pid=os.getpid(), group=os.getpid())  # it starts no command, so no group
 
     def _context(
         self, remember: Callable[[str | None], None], process: Process | None = None
@@ -138,29 +164,35 @@ class Session:
             runs=Runs(github, self.remote.repository_on(github.server)),
             workspace=self._workspace,
             get=self._get,
+            side_by_side=_side_by_side,
             source_repository=source_repository,
             say=self._log.say,
             warn=self._log.warn,
             trigger=environment.trigger(self.remote),
             pull_requests=environment.pull_requests(),
-            carried=self._carried,
+            carried=self._invocation.carried,
             job_status=environment.job_status,
             remember=remember,
-            shell=self._shell() if self._deploy_command else None,
+            landed=self._log.landed,
+            shell=self._shell() if self._invocation.deploy_command else None,
         )
 
-    def _open_group(self) -> "Group":
+    @cached_property
+    def _group(self) -> "Group":
         from ..outside.group import Group
 
-        self._group = self._group or Group()
-        return self._group
+        return self._shared_group or self._cleanup.enter_context(closing(Group()))
 
     def _shell(self) -> Shell:
         from ..outside import shell
 
         environment = self._environment
         return shell.Shell(
-            environment.without_our_tokens(), self._open_group, in_image=environment.in_image
+            environment.without_our_tokens(),
+            lambda: self._group,
+            directory=self._invocation.directory,
+            in_image=environment.in_image,
+            is_guest=environment.is_guest,
         )
 
     def _open(self, location: Location, token: str | None) -> Repository:
@@ -195,3 +227,9 @@ class Session:
         from ..outside.web import get
 
         return get(self._site_connections, url, timeout)
+
+
+def _side_by_side(work: Callable[[A], T], items: Iterable[A]) -> Iterator[T]:
+    from ..outside.web import side_by_side
+
+    return side_by_side(work, items)

@@ -27,7 +27,7 @@ class Job(Stored):
 
 
 class Process(Stored):
-    """A `publish-lease run`, and the process group in which its command runs."""
+    """A publish-lease process, and the process group in which a user's command runs under it."""
 
     pid: int
     group: int

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import time
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,7 @@ from ..git.objects import (
 )
 from ..model.status import GateFailed, Invalid, Refusal
 from ..model.text import printable
+from .names import composed, portable
 
 if TYPE_CHECKING:
     from .checkout import Checkout
@@ -46,6 +48,7 @@ class Build:
         self._say = say
         self._left_out = left_out
         self._from_index: set[str] = set()
+        self._on_disk: dict[str, str] = {}  # the paths that the disk spells otherwise
 
     @cached_property
     def files(self) -> dict[str, Entry]:
@@ -95,9 +98,10 @@ class Build:
                 os.unlink(os.path.join(full, name))  # were it a link, writing would follow it
             with open(os.path.join(full, name), "xb") as file:
                 file.write(data)
-        for each in (*made, os.path.join(full, name)) if hasattr(os, "chown") else ():
-            with suppress(OSError):
-                os.chown(each, owner.st_uid, owner.st_gid)
+        if sys.platform != "win32":
+            for each in (*made, os.path.join(full, name)):
+                with suppress(OSError):
+                    os.chown(each, owner.st_uid, owner.st_gid)
 
     def require_writable(self) -> None:
         """Find out before anything is claimed whether the marker can be written."""
@@ -107,7 +111,7 @@ class Build:
             probe.write(b" ")
 
     def _full(self, path: str) -> str:
-        return f"{self.folder}/{path}"
+        return f"{self.folder}/{self._on_disk.get(path, path)}"
 
     def _list(self) -> list[tuple[str, bool]]:
         paths, folders, tree = [], [""], self._work_tree
@@ -115,7 +119,8 @@ class Build:
             prefix = folders.pop()
             with _as_invalid(), os.scandir(self._full(prefix)) as entries:
                 for entry in entries:
-                    path, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)
+                    path = self._named(prefix, entry.name)
+                    is_folder = entry.is_dir(follow_symlinks=False)
                     if (
                         entry.name.lower() == ".git"
                         or path in self._left_out
@@ -142,8 +147,14 @@ class Build:
                         )
         return paths
 
+    def _named(self, prefix: str, name: str) -> str:
+        path, on_disk = prefix + composed(name), self._on_disk.get(prefix, prefix) + name
+        if path != on_disk:
+            self._on_disk |= {path: on_disk, f"{path}/": f"{on_disk}/"}
+        return path
+
     def _link(self, path: str) -> Entry:
-        points_to = os.readlink(self._full(path))
+        points_to = portable(os.readlink(self._full(path)))
         as_written = os.path.normpath(os.path.join(os.path.dirname(path), points_to))
         is_inside = (os.path.realpath(self._full(path)) + os.sep).startswith(self.folder + os.sep)
         if os.path.isabs(points_to) or as_written.split(os.sep)[0] == ".." or not is_inside:
@@ -162,10 +173,10 @@ class Build:
         descriptor = os.open(self._full(path), _READ)
         try:
             status = os.fstat(descriptor)
-            mode = EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE
+            mode = self._mode(path, status)
             if self._work_tree and (sha := self._work_tree.unchanged_blob(path, status)):
                 self._from_index.add(path)
-                return self._work_tree.index[path].mode if os.name == "nt" else mode, sha
+                return mode, sha
             digest, left = hasher(BLOB, status.st_size), status.st_size
             while left > 0 and (chunk := os.read(descriptor, min(left, CHUNK))):
                 digest.update(chunk)
@@ -174,13 +185,20 @@ class Build:
         finally:
             os.close(descriptor)
 
+    def _mode(self, path: str, status: os.stat_result) -> int:
+        if sys.platform != "win32":
+            return EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE
+        # Windows has no such bit, and git there may write a link as a file that holds its target.
+        tracked = self._work_tree.index.get(path) if self._work_tree else None
+        return tracked.mode if tracked and tracked.mode in (EXECUTABLE, SYMLINK) else FILE
+
     def _outgoing(self, path: str, meter: "_Meter") -> Outgoing:
         mode, sha = self.files[path]
         if self._work_tree and path in self._from_index:
             read = partial(self._work_tree.blob, sha)
             return Outgoing(BLOB, len(read()), lambda: [read()])
-        if mode == SYMLINK:
-            data = os.fsencode(os.readlink(self._full(path)))
+        if mode == SYMLINK and os.path.islink(self._full(path)):
+            data = os.fsencode(portable(os.readlink(self._full(path))))
             return Outgoing(BLOB, len(data), lambda: [data])
         size = os.stat(self._full(path)).st_size
         return Outgoing(BLOB, size, partial(self._stream, path, size, meter))

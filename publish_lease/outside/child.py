@@ -4,12 +4,14 @@ import errno
 import os
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 import psutil
 
+from ..clock import pauses
 from ..model.status import Invalid
 from . import processes
 from .group import Group
@@ -47,10 +49,11 @@ class Child:
 
     def start(self, lease_id: str) -> None:
         group = self._group.id
-        with suppress(OSError):
-            if group and not self._is_guest and os.tcgetpgrp(0) == os.getpgrp():
-                self._has_terminal = True  # so that it can ask for a passphrase
-                os.tcsetpgrp(0, group)
+        if sys.platform != "win32" and group and not self._is_guest:
+            with suppress(OSError):
+                if os.tcgetpgrp(0) == os.getpgrp():  # so that it can ask for a passphrase
+                    self._has_terminal = True
+                    os.tcsetpgrp(0, group)
         adopts = not self._is_guest and processes.adopt_orphans()
         try:
             self._process = process = subprocess.Popen(
@@ -66,7 +69,7 @@ class Child:
             fix = " Check its #! line." if has_bad_line else ""
             raise Invalid(f"{self._name} cannot be started: {error.strerror}.{fix}") from None
         finally:
-            if self._has_terminal:
+            if sys.platform != "win32" and self._has_terminal:
                 signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # we still print, and take it back
 
         def watch() -> None:
@@ -79,7 +82,7 @@ class Child:
 
     def wait(self, seconds: float) -> int | None:
         assert self._process
-        if not self._ended.wait(seconds):
+        if not any(map(self._ended.wait, pauses(seconds))):
             return None
         self._take_terminal_back()
         status = self._process.returncode
@@ -104,13 +107,14 @@ class Child:
         )
 
     def _take_terminal_back(self) -> None:
-        if self._has_terminal:
+        if sys.platform != "win32" and self._has_terminal:
             with suppress(OSError):
                 os.tcsetpgrp(0, os.getpgrp())
 
 
 def _bury_orphans_until(pid: int) -> None:
     """Wait for `pid` to end. Orphans that end first would stay as zombies, and seem to live."""
-    while (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)) and ended.si_pid != pid:
-        with suppress(ChildProcessError):
-            os.waitpid(ended.si_pid, 0)
+    if sys.platform == "linux":
+        while (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)) and ended.si_pid != pid:
+            with suppress(ChildProcessError):
+                os.waitpid(ended.si_pid, 0)

@@ -12,39 +12,42 @@ from ..model.site.page import LARGEST_PAGE
 from ..model.status import Invalid
 from ..model.text import printable
 from .checkout import Checkout
+from .names import composed, relative
 
 MOST_LOOSE_FILES = 50_000  # with no commit, the working directory could be anything
 
 
-def find_posts(patterns: Sequence[str]) -> list[str]:
+def find_posts(directory: str, patterns: Sequence[str]) -> list[str]:
     wide = [pattern.replace("{locale}", "*") for pattern in patterns if not pattern.startswith("!")]
-    found = glob.glob(wide, flags=glob.GLOBSTAR | glob.BRACE | glob.NODIR) if wide else []
-    return [path for path in sorted(set(map(_spelled, found))) if locate(path, patterns)]
+    flags = glob.GLOBSTAR | glob.BRACE | glob.NODIR
+    found = glob.glob(wide, flags=flags, root_dir=directory) if wide else []
+    paths = {relative(path, directory) for path in found}
+    return [path for path in sorted(paths) if locate(path, patterns)]
 
 
-def committed_files(checkout: Checkout) -> dict[str, str] | None:
+def committed_files(directory: str, checkout: Checkout) -> dict[str, str] | None:
     """Those of HEAD with their blob ids, and what its submodules have checked out."""
     if (entries := checkout.committed()) is None:
         return None
     files: dict[str, str] = {}
-    root = _spelled(checkout.root)
+    root = relative(checkout.root, directory)
     for name, (mode, blob) in entries.items():
-        path = name if root == "." else _spelled(f"{checkout.root}/{name}")
+        path = name if root == "." else relative(f"{checkout.root}/{name}", directory)
         if mode == SUBMODULE:
-            files |= loose_files(path)
+            files |= loose_files(directory, path)
         else:
             files[path] = "" if mode == SYMLINK else blob
     return files
 
 
-def loose_files(folder: str, output: str = "") -> dict[str, str]:
+def loose_files(directory: str, folder: str, output: str = "") -> dict[str, str]:
     """The files below a folder, nearest first, less the build and what tools keep there."""
     files: dict[str, str] = {}
     folders = [folder]
     for each in folders:
-        with suppress(OSError), os.scandir(each) as entries:
+        with suppress(OSError), os.scandir(os.path.join(directory, each)) as entries:
             for entry in entries:
-                path = f"{each}/{entry.name}".removeprefix("./")
+                path = f"{each}/{composed(entry.name)}".removeprefix("./")
                 if not entry.is_dir(follow_symlinks=False):
                     files[path] = ""
                 elif not (entry.name.startswith(".") or "node_modules" in path or path == output):
@@ -54,11 +57,11 @@ def loose_files(folder: str, output: str = "") -> dict[str, str]:
     return files
 
 
-def read_post(path: str) -> bytes:
+def read_post(directory: str, path: str) -> bytes:
     if not path.isprintable() and printable(path) != path:
         raise Invalid(f"The post {printable(path)} has a name that is not plain text. Rename it.")
     try:
-        with open(path, "rb") as file:
+        with open(os.path.join(directory, path), "rb") as file:
             return file.read()
     except OSError as error:
         raise Invalid(
@@ -67,15 +70,11 @@ def read_post(path: str) -> bytes:
         ) from None
 
 
-def read_other(path: str) -> bytes:
+def read_other(directory: str, path: str) -> bytes:
     """It is only evidence, so one that cannot be read says nothing."""
+    path = os.path.join(directory, path)
     with suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 return file.read(min(LARGEST_PAGE, os.fstat(file.fileno()).st_size))
     return b""
-
-
-def _spelled(path: str) -> str:
-    is_plain = not os.path.isabs(path) and ".." not in path
-    return (os.path.normpath(path) if is_plain else os.path.relpath(path)).replace(os.sep, "/")

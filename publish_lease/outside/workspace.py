@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from ..model.status import Invalid
 from ..model.text import printable
+from .names import relative as relative
 
 if TYPE_CHECKING:
     from ..model.posts.source import Source
@@ -32,28 +33,34 @@ class Built(Protocol):
 
 
 class Workspace:
-    def __init__(self, site_dir: str | None, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, site_dir: str | None, say: Callable[[str], None], directory: str = "."
+    ) -> None:
+        self.directory = directory
         self._site_dir = site_dir
         self._say = say
 
     @cached_property
     def checkout(self) -> "Checkout | None":
         """The clone that we are in or, failing that, the one that the build is in."""
-        root = _work_tree_around(".") or _work_tree_around(self._site_dir or ".")
+        root = _work_tree_around(self.directory) or _work_tree_around(
+            self.on_disk(self._site_dir or ".")
+        )
         return _open(root) if root else None
 
     def build(self, site_dir: str, exclude: Sequence[str] = ()) -> "Build":
         from ..model.site.patterns import Globs, at_any_depth, with_contents
         from .build import Build
 
-        if not os.path.isdir(site_dir):
-            problem = "is not a folder" if os.path.exists(site_dir) else "does not exist"
-            hint = _OUT_OF_SIGHT if relative(site_dir).startswith("..") else ""
+        folder = os.path.realpath(self.on_disk(site_dir))
+        if not os.path.isdir(folder):
+            problem = "is not a folder" if os.path.exists(folder) else "does not exist"
+            hint = _OUT_OF_SIGHT if relative(site_dir, self.directory).startswith("..") else ""
             raise Invalid(
                 f"site-dir {printable(site_dir)} {problem}. Build the site first, or name the"
                 f" folder that the build writes to.{hint}"
             )
-        folder, left_out = os.path.realpath(site_dir), Globs(with_contents(at_any_depth(exclude)))
+        left_out = Globs(with_contents(at_any_depth(exclude)))
         if self.checkout and self.checkout.root == folder:
             return Build(folder, self.checkout, True, self._say, left_out)
         work_tree = _open(folder) if _is_work_tree(folder) else None
@@ -63,15 +70,16 @@ class Workspace:
         from ..model.posts.tree import SourceTree
         from .sources import committed_files, find_posts, loose_files, read_other, read_post
 
-        posts = dict.fromkeys((*find_posts(patterns), *filter(None, [named])))
-        root, output = _work_tree_around("."), relative(build.folder)
-        committed = committed_files(self.checkout) if self.checkout and root else None
-        files = loose_files(".", output) if committed is None else committed
+        here = self.directory
+        posts = dict.fromkeys((*find_posts(here, patterns), *filter(None, [named])))
+        root, output = _work_tree_around(here), relative(build.folder, here)
+        committed = committed_files(here, self.checkout) if self.checkout and root else None
+        files = loose_files(here, ".", output) if committed is None else committed
         return SourceTree(
             files={path: blob for path, blob in files.items() if not path.startswith(f"{output}/")},
             posts=list(posts),
             patterns=patterns,
-            read=lambda path: read_post(path) if path in posts else read_other(path),
+            read=lambda path: read_post(here, path) if path in posts else read_other(here, path),
             exists=self.exists,
             named=named,
             has_commit=committed is not None,
@@ -88,15 +96,14 @@ class Workspace:
         from ..model.posts.source import read_source
         from .sources import read_post
 
-        return read_source(path, read_post(path), patterns)
+        return read_source(path, read_post(self.directory, path), patterns)
 
     def exists(self, path: str) -> bool:
-        return os.path.isfile(path)
+        return os.path.isfile(self.on_disk(path))
 
-
-def relative(path: str) -> str:
-    """One spelling for a source's path, with nothing in it of this machine."""
-    return os.path.relpath(path.replace("\\", "/")).replace(os.sep, "/")
+    def on_disk(self, path: str) -> str:
+        """Where a path that starts from the working directory is, for `open` and its like."""
+        return os.path.join(self.directory, path)
 
 
 def _open(root: str) -> "Checkout":

@@ -1,6 +1,6 @@
 """All that a command may know of the world, and ask of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from ..clock import Clock
@@ -20,6 +20,7 @@ from .result import Result
 from .shell import Shell
 from .workspace import Workspace
 
+A = TypeVar("A")
 T = TypeVar("T")
 
 
@@ -45,12 +46,20 @@ class PullRequests(Protocol):
     def look_up(self, number: int | None = None) -> PullRequest:
         """As it is now; with no number, the event's. It refuses if GitHub does not say."""
 
-    def comment(self, markdown: str, *, may_add: bool) -> str | None:
+    def open_numbers(self) -> set[int]:
+        """Open pull requests, as far as GitHub lists them. One that is absent may be open too."""
+
+    def comment(self, markdown: str, *, may_add: bool, number: int | None = None) -> str | None:
         """Make this the text of our comment with the same first line. Return why that failed."""
 
 
 class Say(Protocol):
     def __call__(self, text: str, /, *advice: Advice) -> None: ...
+
+
+class SideBySide(Protocol):
+    def __call__(self, work: Callable[[A], T], items: Iterable[A], /) -> Iterator[T]:
+        """Do the work for each item, a few at a time. The results come in any order."""
 
 
 class Context(Record):
@@ -59,6 +68,7 @@ class Context(Record):
     runs: Runs
     workspace: Workspace
     get: Callable[[str, float], Response]  # one request to a live site, with no credential
+    side_by_side: SideBySide = map  # of the context, the work may use only `get`
     source_repository: Callable[[], Repository]
     say: Say
     warn: Say  # the same warning twice is shown once
