@@ -53,9 +53,7 @@ def transact(
             push_first_branch(view, first_branch)
             view, decision, starts = read(), None, starts + 1
             continue
-        builder = (
-            decision.deploy.builder if decision.deploy else CommitBuilder(repository, view.now)
-        )
+        builder = decision.builder or CommitBuilder(repository, view.now)
         moves = build_commits(view, decision, builder, change_id)
         failure = _push(view, moves, builder.outgoing(with_bases=with_bases))
         if failure is None:
