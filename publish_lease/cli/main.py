@@ -59,7 +59,7 @@ def _invoke(command: Command, json: bool, argv: Sequence[str] = (), **options: A
         session = Session(invocation, Environment(os.environ), log)
         return session.run(argv, spare_stdout=json) if command.starts_program else session.execute()
 
-    return guarded(work, partial(show, log=log, as_json=json, aside=command.starts_program))
+    return guarded(work, partial(show, log=log, as_json=json, aside=command.starts_program), log)
 
 
 def _parameter(option: Option) -> click.Option:
