@@ -1,7 +1,7 @@
 name: publish-lease (composite)
 description: >-
-  publish-lease for macOS, Windows and runners with no Docker. It has no post step, so end the job
-  with `command: release` under `if: always()`.
+  publish-lease as a shell step. It has no post step, so end the job with `command: release` under
+  `if: always()`. It cannot deploy to GitHub Pages by artifact. The native action does both.
 
 runs:
   using: composite
@@ -12,12 +12,14 @@ runs:
       env:
         # One variable, so that no input is ever part of a script.
         PUBLISH_LEASE_INPUTS: ${{ toJSON(inputs) }}
+      # An earlier step's Python comes first, since the dependencies were installed for it.
       # The tool cache has a newer Python on hosted runners whose default one is too old.
       # -I and -S keep the job's own packages out; exec lets a cancel's signal reach Python.
       run: |
-        for python in python3 python "$RUNNER_TOOL_CACHE"/Python/3.*/*/{bin/python,python.exe}; do
+        earlier=$(cat "$RUNNER_TEMP/publish-lease-python" 2>/dev/null) || true
+        for python in "$earlier" python3 python "$RUNNER_TOOL_CACHE"/Python/3.*/*/{bin/python,python.exe}; do
           if "$python" -IS -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            exec "$python" -IS -X utf8 "$GITHUB_ACTION_PATH/run.py"
+            exec "$python" -IS -X utf8 "$GITHUB_ACTION_PATH/../bootstrap/run.py" composite step
           fi
         done
         echo "::error::publish-lease needs Python 3.11 or newer. Add actions/setup-python before it."

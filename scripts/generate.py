@@ -1,4 +1,4 @@
-"""Write the files that follow from the code: both action.yml, schemas/ and the reference's tables.
+"""Write the files that follow from the code: each action.yml, schemas/ and the reference's tables.
 
 Run it after changing an option or a stored record. A test fails until you have.
 """
@@ -55,7 +55,7 @@ ACTION_INPUTS = {
         "${{ job.check_run_id }}",
     ),
 }
-# The reference's tables, by the job that a reader has to do. Both action.yml keep this order.
+# The reference's tables, by the job that a reader has to do. Each action.yml keeps this order.
 COMMAND_GROUPS = {
     "publishing commands": "deploy acquire publish preview remove lookup",
     "lease commands": "stage verify run renew release",
@@ -90,6 +90,7 @@ def generated() -> dict[Path, str]:
     reference, composite = ROOT / "docs/reference.md", ROOT / "composite/action.yml"
     return files | {
         ROOT / "action.yml": _docker_action(),
+        ROOT / "native/action.yml": _native_action(),
         composite: _composite_action(composite.read_text("utf-8")),
         reference: _filled(reference.read_text("utf-8")),
     }
@@ -133,6 +134,20 @@ def _docker_action() -> str:
         "  image: Dockerfile\n"
         "  entrypoint: /action/main\n"
         "  post-entrypoint: /action/post\n"
+    )
+
+
+def _native_action() -> str:
+    return (
+        "# Written by scripts/generate.py, from publish_lease/front/options.py.\n"
+        "name: publish-lease (native)\n"
+        "description: publish-lease on the runner itself, with the job's tools, on Linux, macOS and"
+        " Windows.\n\n"
+        f"{_interface(outputs_from=None)}\n"
+        "runs:\n"
+        "  using: node24\n"
+        "  main: main.mjs\n"
+        "  post: post.mjs\n"
     )
 
 

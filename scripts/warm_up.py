@@ -9,8 +9,7 @@ from importlib import import_module
 
 import publish_lease
 
-# PyGithub is left out. It is the slowest to compile, and every job would pay for that. Only
-# `preview` needs it, and a step that is already waiting.
+# The walk below finds all of our own modules, also the commands that are imported by name.
 IMPORTED_ON_DEMAND = (
     "_strptime",
     "difflib",

@@ -1,4 +1,4 @@
-"""`python -m publish_lease.action STAGE` is what the composite action runs."""
+"""`python -m publish_lease.action STAGE` runs a step from an installed package."""
 
 import sys
 

@@ -7,14 +7,24 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from enum import StrEnum
 
 RELEASED = "PUBLISH_LEASE_RELEASED"  # the ids of the leases that steps of this job have released
 LARGEST_SUMMARY = 1_000_000  # the runner drops a larger one whole
 
 
+class Front(StrEnum):
+    """Which of the three actions a step uses."""
+
+    DOCKER = "docker"
+    NATIVE = "native"
+    COMPOSITE = "composite"
+
+
 class Runner:
-    def __init__(self, environ: Mapping[str, str]) -> None:
-        self.environ = environ
+    def __init__(self, environ: Mapping[str, str], front: Front | None = None) -> None:
+        """`front` is None if the package was started directly, by none of the three."""
+        self.environ, self.front = environ, front
         self._is_act = environ.get("ACT") == "true"
 
     def inputs(self) -> dict[str, str]:
@@ -33,8 +43,11 @@ class Runner:
     @property
     def uses(self) -> str:
         """This action, as a workflow names it."""
+        return self.name_of(self.front or Front.DOCKER)
+
+    def name_of(self, front: Front) -> str:
         name, ref = (self.environ.get(f"GITHUB_ACTION_{part}") for part in ("REPOSITORY", "REF"))
-        folder = "/composite" if self.environ.get("PUBLISH_LEASE_INPUTS") else ""
+        folder = "" if front is Front.DOCKER else f"/{front}"
         return f"{name or 'OWNER/publish-lease'}{folder}@{ref or 'v1'}"
 
     def save(self, state: Mapping[str, str]) -> None:

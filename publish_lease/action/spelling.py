@@ -11,6 +11,8 @@ _PLAIN = re.compile(r"(?!(?:true|false|null|yes|no|on|off|y|n)$)[a-z][\w./-]*", 
 
 def step_to_add(advice: Advice, place: AdviceScope, uses: str) -> str:
     inputs = {"command": advice.command, **place.options(advice)}
+    if "deploy-command" in inputs:  # which the Docker action, at the root, cannot run
+        uses = re.sub("^([^/]+/[^/@]+)@", r"\1/native@", uses)
     lines = [f"- uses: {uses}", "  with:"]
     lines += [f"    {name}: {_scalar(value)}" for name, value in inputs.items()]
     if place.remote:

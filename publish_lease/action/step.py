@@ -20,7 +20,7 @@ from ..model.status import Advice, Invalid, Status
 from ..model.text import printable
 from ..steps.result import Result
 from .headline import NOTE, TICK, Headline, headline
-from .runner import RELEASED, Runner, annotation
+from .runner import RELEASED, Front, Runner, annotation
 from .spelling import step_to_add
 from .strays import without_strays
 from .summary import Summary
@@ -93,6 +93,15 @@ class ActionStep:
                 raise Invalid(
                     f"{command.name} is a command of the CLI only. In a workflow use acquire, and"
                     " then your own steps."
+                )
+            if (
+                self._runner.front is Front.DOCKER
+                and self._inputs.get("deploy-command", "").strip()
+            ):
+                raise Invalid(
+                    "deploy-command cannot run in the Docker action, whose container has none of"
+                    " the job's tools.\nChange this step to"
+                    f" `uses: {self._runner.name_of(Front.NATIVE)}`, which takes the same inputs."
                 )
             session = self._open(command, without_strays(command, self._inputs, self._log.warn))
             result = session.execute(self._remembering(session, has_post))

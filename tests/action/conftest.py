@@ -2,17 +2,21 @@
 
 import contextlib
 import itertools
+import sysconfig
 
 import pytest
 
 from tests.action.runner import Job
 from tests.rigs.act import Act
 from tests.rigs.git_server import WRITE_TOKEN
-from tests.rigs.image import image, job_image  # noqa: F401
+from tests.rigs.image import copy_of_the_action, image, job_image  # noqa: F401
+from tests.rigs.package_index import PackageIndex, pin, wheel
 from tests.rigs.repository import Repository
 from tests.rigs.site_host import Branch, SiteHost
 from tests.rigs.sites import HugoSite
 from tests.rigs.tools import require
+
+PACKAGES = sysconfig.get_path("purelib")
 
 
 @pytest.fixture
@@ -52,6 +56,36 @@ def new_job(tmp_path, server, api, repository):
 def job(new_job):
     """Run 1, whose job has the id 9001."""
     return new_job()
+
+
+@pytest.fixture(scope="session")
+def _native_action(tmp_path_factory):
+    """A copy of the action whose one locked wheel leads to the packages that the tests run on.
+
+    The tests under act install the real lock.
+    """
+    action = copy_of_the_action(tmp_path_factory.mktemp("native"))
+    swap = f"import sys; del sys.modules[__name__]; sys.path.insert(1, {PACKAGES!r})"
+    modules = {f"{name}.py": f"{swap}; import {name}" for name in ("msgspec", "urllib3")}
+    packed = wheel("stand_in", modules)
+    (action / "requirements/action.txt").write_text(pin("stand-in", packed))
+    return action, packed
+
+
+@pytest.fixture
+def index(_native_action):
+    with PackageIndex() as index:
+        index.wheels["stand_in-1.0-py3-none-any.whl"] = _native_action[1]
+        yield index
+
+
+@pytest.fixture
+def native_job(new_job, _native_action, index):
+    require("node")
+    job = new_job()
+    job.native = _native_action[0]
+    job.variables["PIP_INDEX_URL"] = index.url
+    return job
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ from tests.rigs.cli import EXIT_STATUS, Running
 from tests.rigs.image import PROJECT
 
 METADATA = yaml.safe_load((PROJECT / "action.yml").read_text())
+NATIVE = yaml.safe_load((PROJECT / "native/action.yml").read_text())
 FILES = ("GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
 ENTRYPOINTS = {"main": "entrypoint", "post": "post-entrypoint"}
 
@@ -115,11 +117,13 @@ class Job:
     context: dict[str, str]
     """The values of the expressions that action.yml's defaults use."""
     image: str | None = None
+    native: Path | None = None
+    """The folder of a copy of the action. With it, a step is one of the native action."""
     python_options: tuple[str, ...] = ()
     steps: list[Step] = field(default_factory=list)
 
     def __enter__(self) -> Self:
-        for name in ("workspace", "home", "file_commands"):
+        for name in ("workspace", "home", "temp", "file_commands"):
             (self.folder / name).mkdir(parents=True)
         return self
 
@@ -187,6 +191,10 @@ class Job:
                 self.image,
             ]
             running = Running(command, dict(os.environ), self.workspace)
+        elif self.native:
+            command = [shutil.which("node"), f"{self.native}/native/{NATIVE['runs'][stage]}"]
+            variables["RUNNER_TEMP"] = str(self.folder / "temp")
+            running = Running(command, {"PATH": os.environ["PATH"]} | variables, self.workspace)
         else:
             command = [
                 sys.executable,

@@ -10,7 +10,6 @@ lines of shell that leave the same thing behind.
 import json
 import os
 import re
-import shutil
 import signal
 import uuid
 from collections.abc import Mapping
@@ -22,11 +21,11 @@ import yaml
 
 from tests.rigs.cli import Running
 from tests.rigs.git_server import WRITE_TOKEN
-from tests.rigs.image import PROJECT, docker
+from tests.rigs.image import PROJECT, copy_of_the_action, docker
 from tests.rigs.repository import Repository
 
 PATIENCE = 300.0
-OURS = ("OWNER/publish-lease@v1", "OWNER/publish-lease/composite@v1")
+OURS = tuple(f"OWNER/publish-lease{folder}@v1" for folder in ("", "/native", "/composite"))
 ACTS_CHATTER = re.compile("^ *🐳|^LocalRepositoryCache")
 
 # Each gets the step's inputs as WITH_NAME. /common is `Act.common` on the host.
@@ -126,11 +125,7 @@ class Act:
 
     def __enter__(self) -> Self:
         (self.common / "pages").mkdir(parents=True)
-        action = self.folder / "action"
-        for name in ("composite", "publish_lease", "requirements", "schemas"):
-            shutil.copytree(
-                PROJECT / name, action / name, ignore=shutil.ignore_patterns("__pycache__")
-            )
+        action = copy_of_the_action(self.folder / "action")
         # act can pass no build argument, so it gets the image ready made, as from a release tag.
         metadata = (PROJECT / "action.yml").read_text()
         (action / "action.yml").write_text(

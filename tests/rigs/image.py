@@ -34,7 +34,7 @@ rm -r var/cache/apt/archives/*.deb var/lib/apt/lists/* usr/share/doc usr/share/l
 JOB_DOCKERFILE = """
 ARG BASE
 FROM $BASE
-RUN apt-get update && apt-get install --yes --no-install-recommends git hugo
+RUN apt-get update && apt-get install --yes --no-install-recommends git hugo nodejs rsync
 # Jobs run as root, in folders that belong to whoever runs the tests.
 RUN git config --system safe.directory '*'
 """
@@ -45,6 +45,13 @@ def docker(*arguments: str, stdin: str | None = None) -> str:
     done = subprocess.run(["docker", *arguments], input=stdin, capture_output=True, text=True)
     assert done.returncode == 0, f"docker {' '.join(arguments)}\n{done.stdout}{done.stderr}"
     return done.stdout.strip()
+
+
+def copy_of_the_action(folder: Path) -> Path:
+    """What a runner downloads for the native or the composite action. It has no bytecode."""
+    for name in ("bootstrap", "composite", "native", "publish_lease", "requirements", "schemas"):
+        shutil.copytree(PROJECT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    return folder
 
 
 def base_image() -> str:
@@ -66,7 +73,7 @@ def build_image() -> str:
 
 
 def build_job_image() -> str:
-    """The id of an image with what a hosted runner offers the examples: Python, git and Hugo."""
+    """The id of an image with a hosted runner's tools: Python, Node, git, rsync and Hugo."""
     return _build("job", "-", stdin=JOB_DOCKERFILE)
 
 

@@ -1,0 +1,1 @@
+"""Getting the Action's dependencies onto a runner. Nothing here may need one of them."""

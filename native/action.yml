@@ -1,0 +1,189 @@
+# Written by scripts/generate.py, from publish_lease/front/options.py.
+name: publish-lease (native)
+description: publish-lease on the runner itself, with the job's tools, on Linux, macOS and Windows.
+
+inputs:
+  command:
+    description: "What to do, such as deploy, acquire, publish or preview."
+    default: acquire
+  target:
+    description: "Where the site goes. Name a branch, such as gh-pages. For GitHub Pages, use environment:github-pages. For any other host, use environment:NAME or slot:NAME."
+  site-dir:
+    description: "The folder that the site was built into."
+  site-url:
+    description: "Where site-dir will be served, so that the live site can be read back."
+  posts:
+    description: "The posts' source files, so that the gate can check each post against its page. A line that starts with ! leaves files out. One a line."
+  deploy-command:
+    description: "A shell command that makes the folder $PUBLISH_LEASE_SITE_DIR public on your host."
+  destination-dir:
+    description: "The folder of the target that this site fills. For preview, the folder of all previews. Default: the root; for preview, pr-preview."
+  keep:
+    description: "Paths on the branch that are never removed, besides CNAME and .nojekyll. One a line."
+  exclude:
+    description: "Paths of the build that are left out. One a line."
+  commit-message:
+    description: "The message of the commit on the target, and of the one that commit-post makes. Default: Publish, and the post or the publication."
+  author:
+    description: "The author of those commits, as Name <email>. Default: publish-lease."
+  nojekyll:
+    description: "Whether the branch gets a .nojekyll. Set it to false if the host builds the branch. Default: true, unless the branch holds the source or another's site at its root."
+  revision:
+    description: "Push this commit's tree and the marker, for a host that builds from source."
+  keep-builds:
+    description: "How many published builds of a hosted site stay in git, for rollback, diff and check. Default: the last value that was given, else 10."
+  approve:
+    description: "The code that a refusal printed. It lets those findings through, and no others. One a line."
+  gate:
+    description: "auto refuses what looks wrong, enforce also any path that no post explains, and report only warns. Default: auto; but publish and stage only warn if neither posts nor source-post is set."
+  deny:
+    description: "Paths that are never published, besides .env*. One a line."
+  future-posts:
+    description: "What to do if a post dated over a day ahead has a page: warn or refuse. Default: warn."
+  near-copies:
+    description: "What to do if a new post shares much of its text with a public one: warn or refuse. Default: warn."
+  max-new-posts:
+    description: "How many posts one publish may add. Default: no limit if the new posts are committed. 1 if they are not, or with gate: enforce."
+  allow-duplicate:
+    description: "What a new post may share with another: content, slug. One a line."
+  routes:
+    description: "Pages that the build may add, and the page of a post that has none or several. One a line."
+  derived:
+    description: "Paths that come and go with posts, such as tag and archive pages. One a line."
+  allow-removed:
+    description: "Public paths that the build may drop. One a line."
+  dry-run:
+    description: "Show what would change. It needs no lease, and writes nothing. Default: false."
+  tolerate:
+    description: "Results that end green, with a warning: superseded, paused, or none. One a line. Default: superseded for deploy and preview."
+  allow-older:
+    description: "Publish a revision although a newer one is public. Default: false."
+  source-revision:
+    description: "The commit that the site is built from. Default: the checkout's HEAD, else the workflow's commit."
+  redeploy:
+    description: "Publish even if this build is public already. Default: false."
+  volatile:
+    description: "Files that differ in every build, and so do not make a build new. One a line."
+  verify-timeout:
+    description: "How long the site may take to go live. Default: 15m."
+  readback:
+    description: "What to read back from site-url: pages, as a visitor does, or only the marker. Use marker for a site that a visitor cannot read, such as one behind a login. Default: pages."
+  expect-text:
+    description: "Text that must be on a new or changed post's page or, with none, on the home page. One a line."
+  follow-on:
+    description: "Workflows that the push starts and that must succeed, by name or file name. One a line."
+  on-failure:
+    description: "What to do if the site does not go live: keep or rollback. Default: keep."
+  marker-path:
+    description: "Where in the site to put the marker: a small file that shows which build is live. Default: publish-lease.json."
+  idempotency-key:
+    description: "A name for this piece of work, such as digest-2026-12. It is published at most once."
+  source-post:
+    description: "The one post that this run is to publish."
+  new-post:
+    description: "source-post must not be public yet. Default: false."
+  commit-post:
+    description: "Commit source-post to the checkout's branch, in the same push as the site. Default: false."
+  url:
+    description: "The address or the path of one page, for lookup or history."
+  wait:
+    description: "How long to wait in line. 0 fails at once. Default: 30m."
+  ttl:
+    description: "How long the lease lasts without a renewal. Default: 15m."
+  reason:
+    description: "Why, for the record."
+  hand-over:
+    description: "On success, keep the lease for a later job to take up. Default: false."
+  lease-id:
+    description: "The lease to act under, to take up or to revoke."
+  outcome:
+    description: "How the work went: success, failure or cancelled. Default: success; in the Action, the job's status."
+  checks:
+    description: "Results of your own checks, for the receipts. One a line."
+  to:
+    description: "The publication that rollback restores, or the later of the two that diff compares. The start of its id is enough. Default: for rollback, the last good one. For diff, the latest."
+  from:
+    description: "The earlier of the two publications that diff compares. The start of its id is enough. Default: the one before `to`."
+  sample:
+    description: "How many pages and files check asks the live site for: a number, or all. Default: 50."
+  accept:
+    description: "Record the pending build as published, on your word. Needs a reason. Default: false."
+  reset:
+    description: "Repair a damaged lock or state branch, and pause the target. Needs a reason. Default: false."
+  limit:
+    description: "How many runs and publications history shows. Default: 20."
+  remote:
+    description: "The repository that has the target and its lease: a URL, a path or OWNER/NAME. Default: the workflow's repository, else origin."
+  token:
+    description: "The token for the remote. It goes only to this GitHub server."
+    default: ${{ github.token }}
+  source-token:
+    description: "The token for the workflow's own repository: its commits, runs and pull requests."
+    default: ${{ github.token }}
+  state-branch:
+    description: "The branch for receipts. Default: automation/content-pipeline-state."
+  config:
+    description: "A YAML file with the site's settings. Default: .github/publish-lease.yml."
+  job-status:
+    description: "Leave as is: it tells release how the job went."
+    default: ${{ job.status }}
+  job-id:
+    description: "Leave as is: it lets others prove that this job is over."
+    default: ${{ job.check_run_id }}
+
+outputs:
+  result:
+    description: "How the command ended, such as acquired, published or gate-failed."
+  message:
+    description: "The same in words, with the cause and the fix of a failure."
+  target:
+    description: "The target, in its plain spelling."
+  lease-id:
+    description: "The lease's id."
+  fence:
+    description: "The lease's number on this target. It rises by one with each lease."
+  base-revision:
+    description: "The target branch's tip under the lease. Empty if there is none."
+  expires-at:
+    description: "When the lease expires."
+  holder:
+    description: "The holder's record, as JSON. Empty if the target is free."
+  queue:
+    description: "The waiters' tickets, as JSON."
+  paused:
+    description: "Whether publishing to the target is paused."
+  pending:
+    description: "The builds that nobody has seen live yet, as JSON."
+  deploy:
+    description: "Whether there is work to do (acquire, stage), or a build was pushed (publish)."
+  publication-id:
+    description: "The publication that was staged, written or found."
+  production-sha:
+    description: "The commit on the target that holds that publication."
+  url:
+    description: "The address of the site or of the preview, fit for a job's environment.url."
+  post-urls:
+    description: "The addresses of the new and changed posts, as JSON."
+  unexpected:
+    description: "Paths in the build that the gate objects to, as JSON."
+  missing:
+    description: "Public paths whose loss the gate objects to, as JSON."
+  warnings:
+    description: "The step's warnings, as JSON."
+  found:
+    description: "Whether lookup found a publication."
+  published-at:
+    description: "When the publication that lookup found was made."
+  actor:
+    description: "The GitHub login that made it."
+  source-revision:
+    description: "The commit that it was built from."
+  owner-run-id:
+    description: "The run that made it."
+  run-url:
+    description: "That run's address."
+
+runs:
+  using: node24
+  main: main.mjs
+  post: post.mjs
