@@ -15,6 +15,7 @@ IMPORTED_ON_DEMAND = (
     "difflib",
     "dulwich.worktree",
     "encodings.idna",
+    "github",
     "jsonschema",
     "psutil",
     "tomllib",

@@ -81,6 +81,7 @@ class ActionStep:
             self._inputs.pop("job-id", None),
             self._job_status or Outcome.SUCCESS,
             self._inputs.pop("source-token", None),
+            in_image=runner.front is Front.DOCKER,
         )
         self._session: Session | None = None
         self._log.hide(self._environment.github.token)
@@ -94,15 +95,6 @@ class ActionStep:
                     f"{command.name} is a command of the CLI only. In a workflow use acquire, and"
                     " then your own steps."
                 )
-            if (
-                self._runner.front is Front.DOCKER
-                and self._inputs.get("deploy-command", "").strip()
-            ):
-                raise Invalid(
-                    "deploy-command cannot run in the Docker action, whose container has none of"
-                    " the job's tools.\nChange this step to"
-                    f" `uses: {self._runner.name_of(Front.NATIVE)}`, which takes the same inputs."
-                )
             session = self._open(command, without_strays(command, self._inputs, self._log.warn))
             result = session.execute(self._remembering(session, has_post))
             if result.result is Status.ACQUIRED and isinstance(result.lease_id, str):
@@ -112,7 +104,7 @@ class ActionStep:
                 self._runner.export({RELEASED: f"{earlier} {result.lease_id}".strip()})
             return result
 
-        return guarded(work, self._report)
+        return guarded(work, self._report, self._log)
 
     def post(self) -> int:
         """Release from what was saved: this step's inputs may not be what they were."""
@@ -123,7 +115,9 @@ class ActionStep:
         ):
             saved["remote"] = self._inputs["remote"]  # its credential was not saved
         saved["outcome"] = self._job_status or Outcome.FAILURE
-        return guarded(lambda: self._open(COMMANDS["release"], saved).execute(), self._report)
+        return guarded(
+            lambda: self._open(COMMANDS["release"], saved).execute(), self._report, self._log
+        )
 
     def _open(self, command: Command, inputs: Mapping[str, str]) -> Session:
         given = {option: [text] for option, text in inputs.items()}

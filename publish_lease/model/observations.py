@@ -53,3 +53,5 @@ class Response(Record):
     retry_after: float = 0
     error: str | None = None
     is_too_large: bool = False  # it was being served, and was not read to its end
+    content_type: str = ""  # in lower case, without its parameters
+    forbids_sniffing: bool = False  # X-Content-Type-Options: nosniff

@@ -3,17 +3,18 @@
 A request has a time limit, and its answer has a size limit. Every failure is an `ApiError`.
 """
 
+import re
 import threading
 from collections.abc import Callable, Mapping
+from functools import partial
+from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urljoin
 
 import msgspec
-from urllib3.exceptions import HTTPError
 
 from ..clock import Clock
 from ..model.document import MEGABYTE, Record
-from ..model.location import same_origin
 from ..model.status import Refusal, Status
 from ..model.text import duration, printable
 from ..network import Connections, describe, finish
@@ -22,7 +23,7 @@ TIMEOUT = 15.0
 PAUSES = (1, 1)  # between the tries of a request
 LONGEST_PAUSE = 60  # a lease is held meanwhile, so the hourly limit is not waited for
 LARGEST_ANSWER = 20 * MEGABYTE
-MOST_REDIRECTS = 3
+GRAPHQL = "/graphql"
 
 T = TypeVar("T")
 
@@ -41,7 +42,7 @@ class GitHub(Record):
         return self.source_token if is_own and self.source_token else self.token
 
     def client(self, token: str | None) -> "Client":
-        return Client(self.api, token and f"token {token}", self.variables)
+        return RestClient(self.api, token, self.variables)
 
 
 class ApiError(Exception):
@@ -73,16 +74,15 @@ class ApiError(Exception):
 
 class _Answer(NamedTuple):
     status: int
-    headers: Mapping[str, str]
-    body: bytes
+    headers: Mapping[str, str]  # by their names in lower case
+    body: str
 
 
 class Client:
-    """One service. The credential goes to that service's origin and nowhere else (rule 31)."""
+    """One service. No redirect is followed, so its credential goes nowhere else (rule 31)."""
 
-    def __init__(self, base: str, authorization: str | None, variables: Mapping[str, str]) -> None:
-        self._base = base
-        self._headers = {"Authorization": authorization} if authorization else {}
+    def __init__(self, base: str, token: str | None, variables: Mapping[str, str]) -> None:
+        self._base, self._token = base, token
         names = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
         self._connections = Connections(
             variables, next(filter(None, map(variables.get, names)), None)
@@ -92,56 +92,100 @@ class Client:
         self, method: str, path: str, kind: type[T], body: object = None, timeout: float = TIMEOUT
     ) -> T:
         """Send JSON once, and read the answer as a `kind`. `path` is appended to the base."""
-        sent = None if body is None else msgspec.json.encode(body)
-        answer = self.send(method, path, sent, "application/json", timeout)
+        answer = self._within(timeout, self._request(method, path, body, timeout))
         try:
-            return msgspec.json.decode(answer or b"null", type=kind, strict=False)
-        except (msgspec.DecodeError, UnicodeError):
+            return msgspec.json.decode(answer or "null", type=kind, strict=False)
+        except msgspec.DecodeError:
             raise ApiError("a senseless answer") from None
 
-    def send(
-        self, method: str, path: str, body: bytes | None, media_type: str, timeout: float
-    ) -> bytes:
-        """Send bytes once. A thread waits for the answer, so that `timeout` bounds all of it."""
-        headers = {**self._headers, "Accept": "application/json", "Content-Type": media_type}
-        outcome: list[_Answer | Exception] = []
+    def put(self, path: str, body: bytes, timeout: float) -> None:
+        headers = {"Content-Type": "application/octet-stream"}
+        self._within(timeout, lambda: self._send("PUT", self._base + path, headers, body, timeout))
+
+    def _request(
+        self, method: str, path: str, body: object, timeout: float
+    ) -> Callable[[], _Answer]:
+        headers = {"Accept": "application/json", "Content-Type": "application/json"}
+        headers["Authorization"] = f"Bearer {self._token}"
+        sent = None if body is None else msgspec.json.encode(body)
+        return lambda: self._send(method, self._base + path, headers, sent, timeout)
+
+    def _send(
+        self, method: str, url: str, headers: Mapping[str, str], body: object, timeout: float
+    ) -> _Answer:
+        response = self._connections.open(method, url, headers, timeout, body)
+        try:
+            text = response.read(LARGEST_ANSWER).decode(errors="replace")
+        finally:
+            finish(response)
+        return _Answer(response.status, {k.lower(): v for k, v in response.headers.items()}, text)
+
+    def _within(self, timeout: float, request: Callable[[], _Answer]) -> str:
+        """A thread waits for the answer, so that `timeout` bounds all of it."""
+        outcome: list[_Answer | ApiError] = []
 
         def exchange() -> None:
             try:
-                outcome.append(self._exchange(method, self._base + path, headers, body, timeout))
+                outcome.append(request())
             except Refusal as refusal:
                 outcome.append(ApiError(" ".join(refusal.message.splitlines()).rstrip(".")))
-            except (HTTPError, OSError) as error:
-                cause = describe(error).replace(self._base, "its address")
-                outcome.append(ApiError(printable(cause)[:200]))
-            except ValueError:  # whose text would quote the token
-                outcome.append(ApiError("the token has a character that HTTP does not allow", 401))
             except Exception as error:
-                outcome.append(error)
+                # Its words may quote a header or the address, and an upload's address is a secret.
+                is_header = "header value" in (cause := describe(error))
+                cause = "the token has a character that HTTP does not allow" if is_header else cause
+                outcome.append(ApiError(printable(re.sub(r"\?\S+", "", cause))[:200]))
 
         thread = threading.Thread(target=exchange, daemon=True)
         thread.start()
         thread.join(timeout)
         answer = outcome[0] if outcome else ApiError("no answer in time")
-        if isinstance(answer, Exception):
+        if isinstance(answer, ApiError):
             raise answer
         if answer.status >= 300:
             raise _refusal(answer)
         return answer.body
 
-    def _exchange(
-        self, method: str, url: str, headers: Mapping[str, str], body: bytes | None, timeout: float
-    ) -> _Answer:
-        for _ in range(MOST_REDIRECTS + 1):  # GitHub redirects the old name of a repository
-            response = self._connections.open(method, url, headers, timeout, body)
-            try:
-                answer = _Answer(response.status, response.headers, response.read(LARGEST_ANSWER))
-            finally:
-                finish(response)
-            location = response.get_redirect_location()
-            if not location or not same_origin(url := urljoin(url, location), self._base):
-                break
-        return answer
+
+class RestClient(Client):
+    """GitHub's API, through PyGithub. It follows a renamed repository, on the same server only."""
+
+    def _request(
+        self, method: str, path: str, body: object, timeout: float
+    ) -> Callable[[], _Answer]:
+        from github import Auth, Github  # slow to load, and an uncontended lease has no need of it
+
+        requester = Github(
+            base_url=self._base,
+            auth=Auth.Token(self._token) if self._token else None,
+            retry=None,  # its own would sleep until the hourly limit is lifted
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        ).requester
+        # Its own connections take their proxies from this process's environment. The public way
+        # to replace them would do so for every user of PyGithub in the process.
+        wire = _Wire(urljoin(self._base, "/").rstrip("/"), partial(self._send, timeout=timeout))
+        vars(requester)["_Requester__connectionClass"] = lambda *_, **__: wire
+        url = requester.graphql_url if path == GRAPHQL else path
+        return lambda: _Answer(*requester.requestJson(method, url, input=body))
+
+
+class _Wire:
+    """What PyGithub expects of a connection."""
+
+    host = None
+
+    def __init__(self, origin: str, send: Callable[..., _Answer]) -> None:
+        self._origin, self._send = origin, send
+
+    def request(self, method: str, path: str, body: object, headers: object, _: bool) -> None:
+        self._answer = self._send(method, self._origin + path, headers, body)
+
+    def getresponse(self) -> object:
+        status, headers, body = self._answer
+        return SimpleNamespace(status=status, getheaders=headers.items, read=lambda: body)
+
+    def close(self) -> None:
+        """The connection is the client's, and stays open."""
 
 
 def repeated(work: Callable[[], T], clock: Clock, pauses: tuple[float, ...] = PAUSES) -> T:
@@ -158,8 +202,8 @@ def repeated(work: Callable[[], T], clock: Clock, pauses: tuple[float, ...] = PA
 
 def _refusal(answer: _Answer) -> ApiError:
     status, words = answer.status, _words(answer.body)
-    asked = answer.headers.get("Retry-After", "")
-    if status in (403, 429) and answer.headers.get("X-RateLimit-Remaining") == "0":
+    asked = answer.headers.get("retry-after", "")
+    if status in (403, 429) and answer.headers.get("x-ratelimit-remaining") == "0":
         return ApiError("the token's requests for this hour are used up", status, pause=3600)
     if asked or status == 429 or (status == 403 and "rate limit" in words.lower()):
         pause = int(asked) if asked.isdecimal() else 60  # as GitHub's docs advise
@@ -167,10 +211,10 @@ def _refusal(answer: _Answer) -> ApiError:
     return ApiError(f"HTTP {status}", status, words=words)
 
 
-def _words(body: bytes) -> str:
+def _words(body: str) -> str:
     """The API explains an error in `message`, and the artifact store in `msg`."""
     try:
         document = msgspec.json.decode(body, type=dict[str, Any])
-    except (msgspec.DecodeError, UnicodeError):
+    except msgspec.DecodeError:
         return ""
     return printable(str(document.get("message") or document.get("msg") or ""))[:500]

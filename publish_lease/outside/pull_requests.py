@@ -1,8 +1,11 @@
 """Pull requests: their state, and our comment on the one that a workflow runs for (rule 36)."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
@@ -10,11 +13,14 @@ from ..clock import Clock
 from ..model.observations import PullRequest
 from ..model.status import Invalid, Refusal
 from ..model.text import printable
-from .api import ApiError, Client, GitHub, repeated
+from .api import GRAPHQL, ApiError, Client, GitHub, repeated
 
 DEPENDABOT = "dependabot[bot]"
 PAGE = 100
 MOST_PAGES = 25  # GitHub takes no more than 2,500 comments on one pull request
+MOST_LISTED = 5 * PAGE
+
+T = TypeVar("T")
 
 
 class _Repository(msgspec.Struct):
@@ -92,19 +98,29 @@ class PullRequests:
             ) from None
         return PullRequest(number=number, head=pull.head.sha, is_closed=pull.state == "closed")
 
-    def comment(self, markdown: str, *, may_add: bool) -> str | None:
+    def open_numbers(self) -> set[int]:
+        """Open pull requests, as far as GitHub lists them in a few requests."""
+        numbers = set()
+        with suppress(ApiError):
+            path = f"/repos/{self._repository}/pulls?state=open&"
+            for pull in islice(self._listed(path, list[_Pull]), MOST_LISTED):
+                numbers.add(pull.number)
+        return numbers
+
+    def comment(self, markdown: str, *, may_add: bool, number: int | None = None) -> str | None:
         """Our comment is the one that this token's user wrote, and that has the same first line."""
         issues, tag = f"/repos/{self._repository}/issues", markdown.splitlines()[:1]
-        path = f"{issues}/{self.event.number}/comments"
+        path = f"{issues}/{number or self.event.number}/comments"
 
         def write() -> None:
             """It reads before it writes, so it can be repeated after an answer was lost."""
-            tagged = [c for c in self._comments(path) if (c.body or "").splitlines()[:1] == tag]
+            comments = self._listed(f"{path}?", list[_Comment])
+            tagged = [c for c in comments if (c.body or "").splitlines()[:1] == tag]
             user = self._own_user() if tagged else None
             ours = next((comment for comment in tagged if comment.user == user), None)
             if ours and ours.body != markdown:
-                number = ours.url.rpartition("/")[2]
-                self._client.ask("PATCH", f"{issues}/comments/{number}", object, {"body": markdown})
+                own_path = f"{issues}/comments/{ours.url.rpartition('/')[2]}"
+                self._client.ask("PATCH", own_path, object, {"body": markdown})
             elif not ours and may_add:
                 self._client.ask("POST", path, object, {"body": markdown})
 
@@ -118,19 +134,17 @@ class PullRequests:
     def _client(self) -> Client:
         return self._github.client(self._github.token_for(self._repository))
 
-    def _comments(self, path: str) -> Iterator[_Comment]:
+    def _listed(self, path: str, kind: type[list[T]]) -> Iterator[T]:
         for page in range(1, MOST_PAGES + 1):
-            found = self._client.ask("GET", f"{path}?per_page={PAGE}&page={page}", list[_Comment])
+            found = self._client.ask("GET", f"{path}per_page={PAGE}&page={page}", kind)
             yield from found
             if len(found) < PAGE:
                 return
 
     def _own_user(self) -> _User:
         """REST's `/user` refuses a workflow's token and an App's. GraphQL answers for them all."""
-        github = msgspec.structs.replace(self._github, api=self._github.api.removesuffix("/v3"))
-        client = github.client(github.token_for(self._repository))
         query = {"query": "query { viewer { login } }"}
-        return client.ask("POST", "/graphql", _Query, query).data.viewer
+        return self._client.ask("POST", GRAPHQL, _Query, query).data.viewer
 
     def _explained(self, error: ApiError, access: str) -> str:
         fix = f" The workflow needs `pull-requests: {access}` on {self._repository}."

@@ -8,8 +8,7 @@ from ..model.observations import Liveness, Workflow, WorkflowRun
 from ..model.owner import Job, Owner
 from ..model.text import printable
 from . import machine
-from .api import ApiError
-from .api import GitHub as GitHub
+from .api import ApiError, GitHub
 
 
 class Runs:

@@ -64,6 +64,7 @@ def test_a_step_compiles_nothing_when_it_starts(job, blog, host):
 
 
 def test_an_expired_lease_is_recovered_on_githubs_word_about_the_job(job, new_job, api, repository):
+    """This uses PyGithub, two of whose dependencies the image leaves out."""
     dead = new_job()
     dead(target="gh-pages", ttl=1).expect("acquired")
     api.set_job(dead.context["job.check_run_id"], "completed", run_id=2)

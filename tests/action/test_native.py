@@ -82,13 +82,3 @@ def test_advice_names_the_native_action(native_job, cli):
     cli("pause", target="gh-pages", reason="a break").expect("ok")
     step = native_job(target="gh-pages").expect("paused")
     assert "uses: OWNER/publish-lease/native@v1" in annotation(step)
-
-
-def test_the_docker_action_refuses_a_deploy_command_and_names_the_native_one(job, server):
-    job.variables |= {"GITHUB_ACTION_REPOSITORY": "acme/lease", "GITHUB_ACTION_REF": "v2"}
-    job.build(index="Home")
-
-    step = job(command="deploy", target="slot:web", site_dir="public", deploy_command="true")
-
-    assert "uses: acme/lease/native@v2" in annotation(step.expect("invalid"))
-    assert server.requests == []

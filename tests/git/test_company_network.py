@@ -9,7 +9,7 @@ import trustme
 
 from publish_lease.network import Connections
 from publish_lease.outside import web
-from publish_lease.outside.api import ApiError, Client
+from publish_lease.outside.api import ApiError, RestClient
 from tests.rigs.company_network import Https, Proxy
 from tests.rigs.leases import acquire, acquire_and_expire, outcomes, try_acquire
 
@@ -59,7 +59,7 @@ def test_an_unknown_authority_is_named_with_the_fix_and_gets_no_request(job, com
     assert "SSL_CERT_FILE" in try_acquire(job).expect("unreachable")["message"]
     assert "SSL_CERT_FILE" in web.get(Connections({}), company.site, 30).error
     with pytest.raises(ApiError, match="certificate"):
-        Client(company.api, "token", {}).ask("GET", "/", object)
+        RestClient(company.api, "token", {}).ask("GET", "/", object)
     assert server.requests == api.requests == []
 
 
@@ -80,7 +80,7 @@ def test_such_a_proxy_is_named_for_the_api_and_the_site_too(company):
 
     assert "HTTP 407" in web.get(Connections(proxies), company.site, 30).error
     with pytest.raises(ApiError, match="HTTP 407"):
-        Client(company.api, "token", proxies).ask("GET", "/", object)
+        RestClient(company.api, "token", proxies).ask("GET", "/", object)
 
 
 def test_no_proxy_is_obeyed(cli, company):

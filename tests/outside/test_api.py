@@ -3,14 +3,14 @@
 import pytest
 
 from publish_lease.outside import api as module
-from publish_lease.outside.api import ApiError, Client
+from publish_lease.outside.api import ApiError, RestClient
 from tests.rigs.github_api import GitHubApi
 
 
 @pytest.fixture
 def client(api):
     api.documents["/new"] = {"id": 7}
-    return Client(api.url, "token secret-value", {})
+    return RestClient(api.url, "secret-value", {})
 
 
 def test_the_processs_own_proxy_is_not_used(client, monkeypatch):
@@ -25,10 +25,12 @@ def test_a_renamed_repository_is_followed(client, api):
     assert client.ask("GET", "/old", dict) == {"id": 7}
 
 
-def test_a_redirect_takes_the_token_to_no_other_server(client, api):
-    with GitHubApi() as other, pytest.raises(ApiError, match="HTTP 302"):  # noqa: PT012
-        api.fail(302, {"Location": other.url})
-        client.ask("GET", "/new", dict)
+@pytest.mark.parametrize("status", [301, 302, 307])
+def test_a_redirect_takes_the_token_to_no_other_server(client, api, status):
+    with GitHubApi() as other:
+        api.fail(status, {"Location": f"{other.url}/elsewhere"})
+        with pytest.raises(ApiError):
+            client.ask("GET", "/new", dict)
     assert other.requests == []
 
 
@@ -49,5 +51,5 @@ def test_an_answer_of_another_shape_or_beyond_the_limit_is_senseless(client, mon
 
 def test_a_token_with_a_line_break_is_not_quoted(api):
     with pytest.raises(ApiError) as error:
-        Client(api.url, "token secret\nvalue", {}).ask("GET", "/new", dict)
+        RestClient(api.url, "secret\nvalue", {}).ask("GET", "/new", dict)
     assert "secret" not in str(error.value)
