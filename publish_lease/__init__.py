@@ -1,8 +1,48 @@
 """No lease, no publish.
 
-The public interface is the Action and the command line. Nothing in this package is meant to be
-imported by other programs, except the version.
+The names below are the Python API, which docs/api.md describes. Every module of this package is
+private, and may change in any release.
 """
 
-__all__ = ["__version__"]
+__all__ = [
+    "Answer",
+    "CheckAnswer",
+    "Client",
+    "DiffAnswer",
+    "HistoryAnswer",
+    "Lease",
+    "LookupAnswer",
+    "PublishAnswer",
+    "PublishError",
+    "StatusAnswer",
+    "__version__",
+]
 __version__ = "1.1.0"
+
+# Every step of a workflow imports this file, so it imports nothing until it is asked to.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .library.answers import (
+        Answer,
+        CheckAnswer,
+        DiffAnswer,
+        HistoryAnswer,
+        LookupAnswer,
+        PublishAnswer,
+        PublishError,
+        StatusAnswer,
+    )
+    from .library.client import Client
+    from .library.lease import Lease
+else:
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        module = {"Client": "client", "Lease": "lease"}.get(name, "answers")
+        return getattr(import_module(f".library.{module}", __name__), name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

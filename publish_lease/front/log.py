@@ -1,6 +1,7 @@
 """Printing, so that no text from outside becomes a command and no secret shows (rules 31, 32)."""
 
 import re
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import TextIO
@@ -16,8 +17,8 @@ SHORTEST_SECRET = 6  # to hide anything shorter would only garble the text
 
 
 class Log:
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
+    def __init__(self, stream: TextIO | None = None) -> None:
+        self._stream = stream or sys.stderr
         self._secrets: list[str] = []
         self.place = AdviceScope()
         self.warnings: list[str] = []
@@ -57,7 +58,10 @@ class Log:
         warning = self.with_advice(text, advice)
         if warning not in self.warnings:
             self.warnings.append(warning)
-            self.write(self.marked_as_warning(self.safe(warning)))
+            self.write_warning(self.safe(warning))
+
+    def write_warning(self, text: str) -> None:
+        self.write(self.marked_as_warning(text))
 
     def marked_as_warning(self, text: str) -> str:
         return f"warning: {text}"

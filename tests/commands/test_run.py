@@ -20,12 +20,21 @@ def is_gone(pid):
         return True
 
 
+def with_sighup(cli, handling):
+    """A suite that was started under nohup would hand an ignored SIGHUP down."""
+    code = (
+        f"import signal; signal.signal(signal.SIGHUP, signal.{handling});"
+        " from publish_lease.__main__ import cli; cli()"
+    )
+    return replace(cli, program=(sys.executable, "-c", code))
+
+
 @pytest.fixture
 def start_deploy(cli):
     """Start `run` on a shell with a child of its own. Gives the run and that child's pid."""
     sleepers = []
 
-    def start(prelude="", through="", end="wait", **options):
+    def start(prelude="", through="", end="wait", cli=cli, **options):
         note = cli.cwd / "pid"
         script = f"{prelude}\n{through} sh -c 'echo $$ > new && mv new pid; exec sleep 600' & {end}"
         run = cli.start("run", "--", "sh", "-c", script, target=TARGET, **options)
@@ -96,14 +105,23 @@ def test_the_lease_is_renewed_while_the_command_runs(repository, start_deploy):
 @pytest.mark.parametrize(
     "number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name
 )
-def test_a_signal_stops_the_commands_group_and_releases(repository, start_deploy, number):
-    run, grandchild = start_deploy()
+def test_a_signal_stops_the_commands_group_and_releases(cli, repository, start_deploy, number):
+    run, grandchild = start_deploy(cli=with_sighup(cli, "SIG_DFL"))
 
     run.signal(number)
 
     assert run.wait().status == 128 + number
     until(lambda: is_gone(grandchild), "the command's group to end")
     assert outcomes(repository) == ["cancelled"]
+
+
+def test_under_nohup_a_hangup_stops_nothing(cli, start_deploy):
+    run, _ = start_deploy(cli=with_sighup(cli, "SIG_IGN"))
+
+    run.signal(signal.SIGHUP)
+    run.signal(signal.SIGTERM)
+
+    assert run.wait().status == 128 + signal.SIGTERM
 
 
 @pytest.mark.parametrize("prelude", ["", "trap '' INT TERM"], ids=["obedient", "deaf"])
