@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import parse_qs, urlsplit
 
+from tests.rigs.pages_api import PagesApi
 from tests.rigs.pull_request_api import Document, PullRequestApi, Reply
 
 
@@ -34,6 +35,7 @@ class GitHubApi(ThreadingHTTPServer):
         self.failure: tuple[int, dict[str, str]] | None = None
         self.failures_left = float("inf")
         self.pulls = PullRequestApi(self.url)
+        self.pages: PagesApi | None = None
         self.documents: dict[str, Any] = {}
         """Further answers to GET, by path."""
         self.closing = threading.Event()
@@ -100,6 +102,8 @@ class GitHubApi(ThreadingHTTPServer):
         path, token = call.path.removeprefix(self.prefix), (call.authorization or " ").split(" ")[1]
         if reply := self.pulls.answer(call.method, path, parse_qs(call.query), token, body):
             return reply
+        if self.pages and (reply := self.pages.answer(call.method, path, call.query, token, body)):
+            return reply
         document = self.documents.get(path, self.look_up(call.path, call.query))
         return Reply(404) if document is None else Reply(200, document)
 
@@ -144,7 +148,8 @@ class _Handler(BaseHTTPRequestHandler):
             api.closing.wait()
             return
         sent = self.rfile.read(int(self.headers["Content-Length"] or 0))
-        status, document, headers = api.answer(call, json.loads(sent or "null"))
+        read = sent if self.command == "PUT" else json.loads(sent or "null")
+        status, document, headers = api.answer(call, read)
         if document is None:
             document = {"message": self.responses[status][0]}
         body = json.dumps(document).encode()
@@ -155,7 +160,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    do_POST = do_PATCH = do_GET
+    do_POST = do_PUT = do_PATCH = do_GET
 
     def log_message(self, format: str, *args: object) -> None:
         """Stay quiet: `GitHubApi.requests` is the log."""
