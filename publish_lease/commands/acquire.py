@@ -8,7 +8,11 @@ from ..steps.result import LeaseResult, PublishResult
 
 def acquire(context: Context, request: AcquireRequest) -> LeaseResult | PublishResult:
     terms = request.terms
-    work = Work(key=terms.idempotency_key, post=terms.source_post if terms.new_post else None)
+    work = Work(
+        key=terms.idempotency_key,
+        post=terms.source_post if terms.new_post else None,
+        folder=request.destination_dir,
+    )
     application = Application(
         target=request.target,
         terms=terms,

@@ -24,6 +24,7 @@ def deploy(context: Context, request: DeployRequest) -> Result:
     )
     work = Work(
         key=key,
+        folder=request.site.folder,
         post=post.path if post else None,
         post_hash=post.identity.source_hash if post else None,
     )

@@ -9,6 +9,6 @@ from ..steps.verifying import check_verify_options, verify_claims
 
 def verify(context: Context, request: VerifyRequest) -> Result:
     lease = request.require_lease("verify")
-    check_verify_options(context, request.target, request.verify)
     host = host_deployed_by_the_job(request.target)
+    check_verify_options(context, host, request.verify)
     return verify_claims(context, lease, host, request.verify, request.site_url)

@@ -169,7 +169,7 @@ OPTIONS = {
         Option("reason", values.reason, "TEXT", "Why, for the record."),
         Option(
             "source-post",
-            values.source_path,
+            values.text,
             "FILE",
             "The one post that this run is to publish.",
         ),

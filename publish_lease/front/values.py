@@ -10,7 +10,6 @@ from ..model.receipts import Check
 from ..model.status import Invalid
 from ..model.target import inner_path
 from ..model.text import did_you_mean, parse_duration, printable
-from ..outside.workspace import relative
 
 LONGEST_REASON, LONGEST_MESSAGE, LONGEST_KEY = 500, 65_536, 200  # rule 33
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True} | dict.fromkeys(
@@ -151,13 +150,6 @@ def site_url(value: str) -> str:
     ):
         raise Invalid(f"{value!r} is not the address of a site, such as https://example.com/blog/.")
     return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}/"
-
-
-def source_path(value: str) -> str:
-    path = relative(text(value))
-    if path.startswith("../"):
-        raise Invalid(f"{value!r} is outside the working directory. Run from the source's root.")
-    return path
 
 
 def marker_path(value: str) -> str:

@@ -1,9 +1,11 @@
 """Git objects: their encodings, and a cache of those that have been fetched or made."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import partial
 from itertools import takewhile
 from typing import IO, NamedTuple
 
@@ -14,9 +16,10 @@ from .scratch import scratch_file, writing_scratch
 COMMIT, TREE, BLOB, TAG = 1, 2, 3, 4
 FOLDER, FILE, EXECUTABLE, SYMLINK, SUBMODULE = 0o040000, 0o100644, 0o100755, 0o120000, 0o160000
 
-LARGEST_OBJECT = 50_000_000  # no document is larger, and a site's files are never read
+LARGEST_OBJECT = 50_000_000  # no document or page is larger
+CHUNK = 1024 * 1024
 MEMORY_BUDGET = 8_000_000
-IDENTITY = b"publish-lease <publish-lease@users.noreply.github.com>"
+IDENTITY = b"publish-lease <publish-lease@publish-lease.invalid>"  # an address that nobody can own
 _TYPE_NAMES = {COMMIT: b"commit", TREE: b"tree", BLOB: b"blob", TAG: b"tag"}
 
 Entry = tuple[int, str]  # a mode and an object id
@@ -25,6 +28,14 @@ Entry = tuple[int, str]  # a mode and an object id
 class Commit(NamedTuple):
     tree: str
     parents: tuple[str, ...]
+
+
+class Note(NamedTuple):
+    """What a commit says for people to read."""
+
+    author: str
+    at: datetime | None
+    message: str
 
 
 class Outgoing(NamedTuple):
@@ -67,6 +78,13 @@ def parse_commit(data: bytes) -> Commit:
     return Commit(tree, tuple(parents))
 
 
+def parse_note(data: bytes) -> Note:
+    header, _, message = data.decode(errors="replace").partition("\n\n")
+    match = re.search(r"^author ([^<\n]*)<.*>(?: ([0-9]{1,10}) )?", header, re.MULTILINE)
+    at = datetime.fromtimestamp(int(match[2]), UTC) if match and match[2] else None
+    return Note(match[1].strip() if match else "", at, message)
+
+
 def _is_link(line: bytes) -> bool:
     return line.startswith((b"tree ", b"parent "))
 
@@ -87,7 +105,8 @@ def encode_commit(
 class ObjectCache:
     """Objects by id. Past a small budget they go to a temporary file, whatever a server sends."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_any_size: bool = False) -> None:
+        self._keeps_any_size = keeps_any_size
         # The kind, the size, and the bytes, or their place in the file, or nothing if too large.
         self._objects: dict[str, tuple[int, int, bytes | int | None]] = {}
         self._in_memory = 0
@@ -112,7 +131,17 @@ class ObjectCache:
         return self._file.read(size)
 
     def outgoing(self, sha: str) -> Outgoing:
-        return Outgoing(self.kind(sha), self.size(sha), lambda: [self.read(sha) or b""])
+        return Outgoing(self.kind(sha), self.size(sha), partial(self._chunks, sha))
+
+    def _chunks(self, sha: str) -> Iterator[bytes]:
+        _, size, place = self._objects[sha]
+        if not isinstance(place, int):
+            yield place or b""
+            return
+        assert self._file
+        for start in range(0, size, CHUNK):
+            self._file.seek(place + start)
+            yield self._file.read(min(CHUNK, size - start))
 
     def add(self, kind: int, data: bytes) -> str:
         return self.add_stream(kind, len(data), iter([data]))
@@ -125,7 +154,7 @@ class ObjectCache:
             digest.update(place)
             self._in_memory += size
         else:
-            file = self._spill() if size <= LARGEST_OBJECT else None
+            file = self._spill() if size <= LARGEST_OBJECT or self._keeps_any_size else None
             place = file.seek(0, 2) if file else None
             for chunk in chunks:
                 digest.update(chunk)

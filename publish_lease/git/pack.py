@@ -71,7 +71,8 @@ def read_pack(chunks: Iterable[bytes], into: ObjectCache) -> None:
 
 def _add_delta(base: str, size: int, chunks: Iterator[bytes], into: ObjectCache) -> None:
     """A delta that cannot be applied here is passed over. Asked for alone, it comes whole."""
-    source = into.read(base) if base in into and size <= LARGEST_OBJECT else None
+    fits = base in into and max(size, into.size(base)) <= LARGEST_OBJECT
+    source = into.read(base) if fits else None
     if source is None:
         for _ in chunks:
             pass

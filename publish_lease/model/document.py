@@ -11,6 +11,8 @@ from msgspec.structs import force_setattr, replace
 from .status import Corrupt, Invalid, TooNew
 
 MEGABYTE = 1_000_000
+USUAL_VERSION = 2
+DELIVERED_VERSION = 3  # a release that knows nothing of deliveries would settle half an upload
 UNKNOWN = "(unknown)"  # where msgspec puts `Stored.unknown`, which is never stored as such
 
 Time = Annotated[datetime, msgspec.Meta(tz=True)]
@@ -45,13 +47,15 @@ class Stored(Record):
 class Document(Stored):
     """A record that is a file of its own. Each kind has its own versions."""
 
-    newest_version: ClassVar[int] = 1
+    newest_version: ClassVar[int] = 1  # that this release can read
     size_limit: ClassVar[int] = MEGABYTE  # rule 33
 
     schema_version: Annotated[int, msgspec.Meta(ge=1)] = 1
 
     def upgraded(self) -> Self:
-        return replace(self, schema_version=self.newest_version)
+        """Version 3 is only for a target that has been delivered to, so it is never the default."""
+        usual = min(self.newest_version, USUAL_VERSION)
+        return replace(self, schema_version=max(self.schema_version, usual))
 
 
 class _Versioned(msgspec.Struct):
@@ -64,7 +68,7 @@ S = TypeVar("S", bound=Stored)
 
 def encode(document: Document) -> bytes:
     data = msgspec.json.encode(document)
-    if document.schema_version < document.newest_version or UNKNOWN.encode() in data:
+    if document.schema_version == 1 < document.newest_version or UNKNOWN.encode() in data:
         data = msgspec.json.encode(plain(document))
     data = _indented(data)
     if len(data) > document.size_limit:

@@ -11,6 +11,7 @@ from .status import Invalid
 
 LOCK_REFS = "refs/publish-locks/"
 QUEUE_REFS = "refs/publish-queue/"
+BUILD_REFS = "refs/publish-builds/"
 BRANCH_REFS = "refs/heads/"
 LONGEST_KEY = 200  # a key becomes a file name on the server
 
@@ -86,6 +87,9 @@ class Site(Record):
     @property
     def key(self) -> str:
         return f"{self.target.key}@{_encode(self.folder)}" if self.folder else self.target.key
+
+    def build_ref(self, publication_id: str) -> str:
+        return f"{BUILD_REFS}{self.key}/{publication_id}"
 
     def encloses(self, other: "Site") -> bool:
         return other != self and other.prefix.startswith(self.prefix)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
@@ -111,7 +112,8 @@ class Checkout:
         # as the index could have changed unseen.
         sha = entry.sha.decode()
         is_settled = (
-            _nanoseconds(entry.ctime) == status.st_ctime_ns
+            sys.platform != "win32"  # whose st_ctime is when the file was made
+            and _nanoseconds(entry.ctime) == status.st_ctime_ns
             and max(status.st_mtime_ns, status.st_ctime_ns) < self._index_written
         )
         return sha if is_settled or self._is_filtered(path, self.blob(sha), status) else None

@@ -107,11 +107,16 @@ class _Attempt:
 
     def wait_for_lease(self) -> _Granted | PublishResult:
         repository, waiter, must_act = self.context.store.repository, self.waiter, True
+        first_branch = self.target.ref if self.application.reads_site else None
         while True:
             try:
                 with repository.within(min(PATIENCE, max(waiter.remaining, LEAST_PATIENCE))):
                     must_act = must_act or self._has_news()
-                    answer = transact(self._read, self._plan) if must_act else Wait()
+                    answer = (
+                        transact(self._read, self._plan, first_branch=first_branch)
+                        if must_act
+                        else Wait()
+                    )
             except Refusal as refusal:
                 is_outage = refusal.status is Status.UNREACHABLE and waiter.seen is not None
                 if not is_outage or waiter.remaining <= 0:

@@ -2,10 +2,13 @@
 
 from msgspec.structs import replace
 
+from ..model.document import encode
 from ..model.lease.lock import HeldLock
 from ..model.receipts import Changed, merged
+from ..model.site.hosting import next_hosting
 from ..model.site.manifest import Claim, PublicPost
 from ..model.site.samples import choose_samples
+from .builds.contents import edited
 from .builds.site_tree import SiteTree
 from .gating.build_check import BuildCheck, Cleared
 from .request import VerifyOptions
@@ -24,7 +27,7 @@ def new_claim(
     others = [
         path for path in difference.added if check.is_served_as_built and path not in read_back
     ]
-    return Claim(
+    claim = Claim(
         publication_id=publication_id,
         target=lock.target,
         destination_dir=tree.site.folder,
@@ -35,6 +38,8 @@ def new_claim(
         site_url=options.site_url,
         marker_path=options.marker_path,
         keep=options.keep,
+        volatile=options.volatile,
+        readback=options.readback if check.is_served_as_built else "marker",
         posts=_attributed(cleared, tree, publication_id),
         paths=tuple(sorted(cleared.files)) if check.build else None,
         gate=cleared.gate.memory,
@@ -43,13 +48,31 @@ def new_claim(
         candidates=tuple(candidate.candidate_id for candidate in cleared.candidates),
         pages=cleared.gate.pages,
         samples=choose_samples(others, cleared.files),
-        changed=Changed.of(difference.added, difference.removed),
+        changed=Changed.of(
+            difference.added, difference.removed, edited(*check.builds(tree, cleared))
+        ),
         expect_text=verify.expect_text,
         checks=merged(lock.progress.checks, cleared.order, cleared.gate.checks),
         moved_outside=snapshot.tip if tree.has_moved and tree.manifest else None,
         adopted_sha=_adopted(tree),
         idempotency_keys=_keys(check, tree, lock, cleared),
     )
+    return with_hosting(claim, tree, options.keep_builds)
+
+
+def with_hosting(claim: Claim, tree: SiteTree, keep_builds: int | None = None) -> Claim:
+    """A branch has its builds in its history, and no sync tool reads it, so it needs none."""
+    if tree.site.target.is_branch:
+        return claim
+    manifest, pending = tree.manifest, tree.claim
+    hosting = next_hosting(
+        manifest.hosting if manifest else None,
+        manifest.publication_id if manifest else None,
+        pending.hosting if pending else None,
+        keep_builds=keep_builds,
+        marker_size=len(encode(claim.marker)),
+    )
+    return replace(claim, hosting=hosting)
 
 
 def _attributed(cleared: Cleared, tree: SiteTree, publication_id: str) -> tuple[PublicPost, ...]:
@@ -75,13 +98,15 @@ def _adopted(tree: SiteTree) -> str | None:
 def _keys(check: BuildCheck, tree: SiteTree, lock: HeldLock, cleared: Cleared) -> tuple[str, ...]:
     """The lease's own key, and those of a pending claim whose work this build carries on."""
     pending = tree.claim
-    inherited = pending.idempotency_keys if pending and _carries_on(pending, cleared) else ()
+    inherited = pending.idempotency_keys if pending and carries_on(pending, cleared) else ()
     own = (lock.holder.idempotency_key, check.idempotency_key)
     return tuple(dict.fromkeys(filter(None, (*inherited, *own))))
 
 
-def _carries_on(pending: Claim, cleared: Cleared) -> bool:
+def carries_on(pending: Claim, cleared: Cleared) -> bool:
     """Whether this build has the pending one's posts or, if that names none, what it added."""
+    if pending.has_committed_post:  # rule 19 lets no build out that is older than its commit
+        return True
     theirs = {p.logical_content_id for p in pending.posts if p.candidate_id in pending.candidates}
     if theirs:
         return any(post.logical_content_id in theirs for post in cleared.plan.offered)

@@ -11,6 +11,7 @@ from .acquiring import Application, acquire_lease
 from .context import Context
 from .lease.closing import close_lease
 from .lease.ending import give_up
+from .lease.supervising import StillRunning
 from .releasing import release_lease
 from .request import Lease
 from .result import LeaseResult, Result
@@ -45,7 +46,7 @@ def under_lease(
     try:
         result = work(lease)
     except BaseException as error:
-        if give_up(context, lease, error):
+        if isinstance(error, StillRunning) or give_up(context, lease, error):
             context.remember(None)
         raise
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection
 
+from msgspec.structs import replace
+
 from ..model.status import Invalid, Refusal, Status
 from .claim import Staging
 from .context import Context
@@ -21,11 +23,23 @@ class Publishing:
         self, context: Context, request: PublishRequest, purpose: Purpose, key: str | None = None
     ) -> None:
         self._host = host = host_to_publish_to(context, request.target, request.push)
-        check_verify_options(context, request.target, request.verify, request.push.revision)
+        check_verify_options(context, host, request.verify)
+        address = None if request.build.dry_run else host.check_ready()
+        if address and not request.build.site.site_url:
+            site = replace(request.build.site, site_url=address)
+            request = replace(request, build=replace(request.build, site=site))
         if request.verify.expect_text and not request.build.site.site_url:
             raise Invalid(NO_SITE_TO_READ)
         self._context, self._request = context, request
-        check = BuildCheck(context, request.site, request.build, request.push, purpose, key)
+        check = BuildCheck(
+            context,
+            request.site,
+            request.build,
+            request.push,
+            purpose,
+            key,
+            is_delivered=host.traits.delivers,
+        )
         self._staging = Staging(context, check, host, request.verify)
         self.read_ahead = check.read_ahead
 
@@ -37,9 +51,16 @@ class Publishing:
         if pushed.result is not Status.STAGED:
             return pushed
         self._context.say(pushed.message)
-        site_url = request.build.site.site_url
+        assert pushed.details.builds
+        site_url, (_, build) = request.build.site.site_url, pushed.details.builds
         verified = verify_claims(
-            self._context, lease, self._host, request.verify, site_url, only=request.site
+            self._context,
+            lease,
+            self._host,
+            request.verify,
+            site_url,
+            only=request.site,
+            contents=build,
         )
         return with_changes(verified, pushed)
 

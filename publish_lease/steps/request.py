@@ -26,6 +26,7 @@ class Work(Record):
 
     key: str | None = None
     post: str | None = None  # its source's path
+    folder: str | None = None  # of its site, if the run has named one
     post_hash: str | None = None  # if this is given, another text under that path is not ours
 
     def is_post(self, post: PublicPost) -> bool:

@@ -1,6 +1,6 @@
 """The one answer that every command gives, to the Action and the CLI alike."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import UNSET, UnsetType
 from msgspec.structs import asdict, replace
@@ -11,6 +11,9 @@ from ..model.lease.lock import HeldLock, Lock, NoLease
 from ..model.lease.queue import Busy, Ticket
 from ..model.receipts import Check, Holder, Publication, RunReceipt
 from ..model.status import Advice, GateFailed, Refusal, Status
+
+if TYPE_CHECKING:
+    from ..git.contents import Contents
 
 PRIVATE_FIELDS = ("advice", "details")
 
@@ -26,6 +29,7 @@ class Details(Record):
     changed: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
+    builds: "tuple[Contents | None, Contents] | None" = None  # the public site, and the new one
     links: tuple[str, ...] = ()
     undo: Advice | None = None
     exit_code: int | None = None  # where it is not the status's own

@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
+from ..git.contents import Contents
 from ..model.receipts import Check
 from ..model.site.claim_life import Word
 from ..model.site.manifest import Claim
 from ..model.status import Invalid, Status
-from ..model.target import Site, Target
+from ..model.target import Site
 from ..store.snapshot import Snapshot
 from .context import Context
 from .hosts.host import Host
@@ -20,18 +21,17 @@ from .rollback import roll_back_after_failure
 NO_SITE_TO_READ = "expect-text is looked for on the live site, so it needs site-url."
 
 
-def check_verify_options(
-    context: Context, target: Target, options: VerifyOptions, revision: str | None = None
-) -> None:
-    if options.follow_on and not (target.is_branch and context.runs.can_list):
+def check_verify_options(context: Context, host: Host, options: VerifyOptions) -> None:
+    if options.follow_on and not (host.traits.is_branch and context.runs.can_list):
         raise Invalid(
             "follow-on waits for workflows on a pushed commit, so it needs a branch on GitHub as"
             " the target."
         )
-    if options.on_failure == "rollback" and (revision or not target.is_branch):
+    if options.on_failure == "rollback" and not (host.traits.is_branch or host.traits.delivers):
         raise Invalid(
-            f"on-failure: rollback restores a build on a branch, and {target} is deployed in"
-            " another way. Leave it out, and redeploy the last good revision if verify fails."
+            "on-failure: rollback restores a build that publish-lease has pushed or delivered, and"
+            " this target is deployed by a step of yours. Leave it out, or use publish with"
+            " deploy-command."
         )
 
 
@@ -42,7 +42,9 @@ def verify_claims(
     options: VerifyOptions,
     site_url: str | None = None,
     only: Site | None = None,
+    contents: Contents | None = None,
 ) -> PublishResult:
+    """`contents` is the build of the site `only`, for a host that is yet to get it."""
     deadline = context.clock.monotonic() + options.verify_timeout
 
     def read() -> tuple[Snapshot, dict[Site, Claim]]:
@@ -75,6 +77,7 @@ def verify_claims(
             word=Word.JOB,
             follow_on=checks,
             has_follow_on_failed=not followed,
+            contents=contents,
             frees=lease.is_own,
         )
         result = go_live(context, lease, host, snapshot, claim, attempt)

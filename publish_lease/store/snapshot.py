@@ -67,7 +67,7 @@ class Store:
             target, refs = view.target, {**view.refs, **{r: m.new for r, m in moves.items()}}
             refs = {ref: sha for ref, sha in refs.items() if sha != NO_OBJECT}
             self._pushed = _Pushed(
-                target, refs, replaces_listing={self.state_ref, target.ref} <= {*moves}
+                target, refs, replaces_listing={self.state_ref, target.ref} <= {*moves, None}
             )
             if self.step_cache:
                 tips = Snapshot(self, target, refs).own_tips
@@ -131,7 +131,9 @@ class Store:
         """The lock and the queue, cheaply and unconfirmed: is it worth a closer look?"""
         only = (target.lock_ref, target.queue_ref, left_ref(target, ""), self.state_ref, target.ref)
         refs = self.repository.list_refs(to_write=False, only=list(filter(None, only)))
-        snapshot, self._pushed = Snapshot(self, target, refs), None
+        snapshot, pushed, self._pushed = Snapshot(self, target, refs), self._pushed, None
+        if pushed and pushed.refs.get(target.lock_ref) == snapshot.locks.tip:  # it is no older
+            self._pushed = pushed._replace(replaces_listing=False)
         self.repository.load([snapshot.locks.tip, snapshot.queues.tip], Extent.EVERYTHING, depth=1)
         return snapshot
 
@@ -236,6 +238,11 @@ class Snapshot(View):
         assert self.target.ref
         return Snapshot(self.store, self.target, {**self.refs, self.target.ref: commit})
 
+    def kept_builds(self, site: Site) -> dict[str, str]:
+        """Each one's commit, by its publication's id."""
+        prefix = site.build_ref("")
+        return {r.removeprefix(prefix): sha for r, sha in self.refs.items() if r.startswith(prefix)}
+
     def may_yet_move(self, ref: str) -> bool:
         """Whether a push of ours that got no answer could still move this ref (rule 3)."""
         return any(ref in moves for moves in self.store.unanswered)
@@ -256,7 +263,9 @@ class Snapshot(View):
             carry.load(store.step_cache, repository, self.target, self.refs)
         if with_site and self.locks.tip:
             # With the state's commit, this filter would bring the tree of every receipt.
-            repository.load([self.locks.tip, self.queues.tip, self.tip], Extent.TREES, depth=1)
+            kept = self.kept_builds(Site(target=self.target))
+            site = kept[max(kept)] if kept else self.tip
+            repository.load([self.locks.tip, self.queues.tip, site], Extent.TREES, depth=1)
             load_hinted(repository, tips, to_write=not store.read_only)
         repository.load(tips, Extent.COMMITS, depth=1)
         load_hinted(repository, tips, to_write=not store.read_only)

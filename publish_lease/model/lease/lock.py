@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 from msgspec.structs import asdict, replace
 
-from ..document import Count, D, Document, Revision
+from ..document import DELIVERED_VERSION, Count, D, Document, Revision
 from ..owner import Proof
 from ..receipts import Candidate, Check, Holder, Outcome, Revocation, Run, RunReceipt, Step, merged
 from ..status import Refusal, Status
@@ -33,7 +33,8 @@ class NoLease(Refusal):
 class Lock(Document):
     """`lease.json` on `refs/publish-locks/KEY`: who holds the target."""
 
-    newest_version: ClassVar[int] = 2
+    newest_version: ClassVar[int] = DELIVERED_VERSION
+    since_version_2: ClassVar[tuple[str, ...]] = ("unwatched_at",)
 
     target: str
     state_branch: str
@@ -42,6 +43,8 @@ class Lock(Document):
     progress: Progress = Progress()
     last_ticket: Count = 0
     ended: tuple[Ended, ...] = ()
+    # The serial at which a lease last ended that may have deployed without our seeing it.
+    unwatched_at: Count = 0
     # The rest is stamped on as the lock is pushed (rules 4 and 5).
     serial: Count = 0  # counts the commits of this ref
     reset_at: Count = 0  # the serial of the last `reconcile --reset`
@@ -93,7 +96,7 @@ class Lock(Document):
         return document.upgraded() if self.schema_version > 1 else document
 
     def take(self, holder: Holder, progress: Progress, ticket: int) -> "HeldLock":
-        """Only this, and a reset, raise a lock's version: an older holder can always finish."""
+        """A lock goes to version 2 only here and in a reset, so an older holder can finish."""
         assert self.holder is None, "rule 7"
         lock = replace(self, fence=self.fence + 1, holder=holder, progress=progress)
         held = HeldLock(**asdict(lock.pass_over(ticket).upgraded()))
@@ -117,6 +120,7 @@ class Lock(Document):
             fence=max(self.fence, fence) + 1,
             serial=serial,
             reset_at=serial + 1,
+            unwatched_at=serial + 1,
         )
 
     def stamp(
@@ -232,6 +236,8 @@ class HeldLock(Lock):
         for guest in progress.guests:
             held = held._bar(Ended(lease_id=guest, how=Ending.GUEST, serial=self.serial + 1))
         lock = Lock(**asdict(held._retire(how, target_tip)))
+        if not progress.guarded:
+            lock = replace(lock, unwatched_at=self.serial + 1)
         return replace(lock, holder=None, progress=Progress()), self.versioned(receipt)
 
     # What is done under it.
@@ -279,9 +285,13 @@ class HeldLock(Lock):
         progress = replace(self.progress, pushed_revision=commit, follow_on=awaited)
         return self._note("pushed", now, progress)
 
-    def roll_back(self, folder: str, commit: str, now: datetime) -> Self:
+    def deliver(self, now: datetime) -> Self:
+        """From here on, an older release that reads this lock says "Upgrade"."""
+        return replace(self, schema_version=DELIVERED_VERSION)._note("delivering", now)
+
+    def roll_back(self, folder: str, commit: str | None, now: datetime) -> Self:
         sites = _with(self.progress.sites, [folder])
-        progress = replace(self.progress, sites=sites, pushed_revision=commit)
+        progress = replace(self.progress, guarded=True, sites=sites, pushed_revision=commit)
         return self._note("rolled-back", now, progress)
 
     def remove(self, publication_id: str, target_tip: str | None, now: datetime) -> Self:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from ..receipts import Candidate
+from ..site.hosting import next_hosting
 from ..site.manifest import Manifest
 from .lock import HeldLock
 
@@ -42,6 +43,8 @@ def reported_manifest(
         keep=before.keep,
         posts=before.posts,
         gate=before.gate,
+        readback=before.readback,
+        hosting=before.hosting and next_hosting(before.hosting, before.publication_id, None),
     )
 
 

@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from ..document import Record
 from ..receipts import Check, Evidence
-from .manifest import Claim
+from .manifest import Claim, Delivery
 
 
 class Traits(Record):
@@ -16,6 +16,11 @@ class Traits(Record):
     @property
     def push_makes_public(self) -> bool:
         return self.is_branch and self.is_automatic
+
+    @property
+    def delivers(self) -> bool:
+        """The build is kept in git first, and goes to the host after that."""
+        return self.is_automatic and not self.is_branch
 
 
 class Word(Enum):
@@ -30,9 +35,14 @@ class Seen(Record):
     """What this run knows about a claim so far."""
 
     word: Word = Word.NOBODY
+    can_deliver: bool = False  # this run has the build, and has not tried yet
     is_on_branch: bool = False  # the target's tip has the claim's marker
     is_served: bool | None = None  # none until the site has been read back
     has_follow_on_failed: bool = False
+
+
+class Deliver(Record):
+    pass
 
 
 class ReadBack(Record):
@@ -44,10 +54,17 @@ class Settle(Record):
 
 
 class LeavePending(Record):
-    why: tuple[Check, ...] = ()  # besides what readback or a follow-on run has said
+    why: tuple[Check, ...] = ()  # besides what the host, readback or a follow-on run has said
 
 
-def next_step(claim: Claim, seen: Seen, traits: Traits) -> ReadBack | Settle | LeavePending:
+def next_step(
+    claim: Claim, seen: Seen, traits: Traits
+) -> Deliver | ReadBack | Settle | LeavePending:
+    if claim.delivery is Delivery.UNFINISHED:
+        # Whatever the host serves, some other file may be missing. So readback is not asked.
+        if seen.can_deliver:
+            return Deliver()
+        return Settle(evidence=Evidence.REPORTED) if seen.word is Word.OPERATOR else LeavePending()
     if seen.has_follow_on_failed:
         return LeavePending()
     if claim.site_url and seen.is_served is None:
@@ -75,4 +92,5 @@ def _evidence(claim: Claim, seen: Seen, traits: Traits) -> Evidence | None:
         if not seen.is_on_branch:
             return None
         return Evidence.PUSHED if claim.production_sha else Evidence.REPORTED
-    return Evidence.REPORTED if seen.word is Word.JOB else None
+    is_reported = claim.delivery is Delivery.FINISHED or seen.word is Word.JOB
+    return Evidence.REPORTED if is_reported else None

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from ..document import Record
 from ..receipts import Publication
-from .manifest import DEFAULT_MARKER_PATH, Claim, Manifest
+from .manifest import DEFAULT_MARKER_PATH, Claim, Content
 
 T = TypeVar("T")
 
@@ -30,10 +30,12 @@ def last_good(
     return RollbackPoint(publication_id=current.rollback_target, adopted_sha=current.adopted_sha)
 
 
-def own_files(then: Manifest, on_branch: Mapping[str, T]) -> dict[str, T]:
+def own_files(then: Content, on_branch: Mapping[str, T]) -> dict[str, T]:
     """Those files of an old commit that were the site's, and not another's that has since gone."""
     listed = set(then.paths or ())
-    if listed and then.holds_source is not None:  # we pushed it, so the list is exact
+    if listed and (
+        then.holds_source is not None or then.hosting
+    ):  # we pushed it, so the list is exact
         return {path: entry for path, entry in on_branch.items() if path in listed}
     markers = {f"/{then.marker_path}", f"/{DEFAULT_MARKER_PATH}"}
     others = tuple(

@@ -2,13 +2,27 @@
 
 from collections.abc import Container
 from datetime import datetime
+from enum import StrEnum
 from typing import Any, ClassVar, Self
 
 from msgspec.structs import replace
 
-from ..document import MEGABYTE, Count, Document, Id, Revision, Stored, Time, as_known
+from ..document import (
+    DELIVERED_VERSION,
+    MEGABYTE,
+    Count,
+    Document,
+    Id,
+    Revision,
+    Stored,
+    Time,
+    as_known,
+    encode,
+)
 from ..receipts import Changed, Check, Page, PublicationId, Run
+from .expectation import Expectation
 from .gate_memory import GateMemory
+from .hosting import Hosting
 
 DEFAULT_MARKER_PATH = "publish-lease.json"
 REVISIONS_KEPT = 20
@@ -68,7 +82,15 @@ class Content(Document):
     """What a manifest and a claim have in common: one build of one site."""
 
     newest_version: ClassVar[int] = 2
-    since_version_2: ClassVar[tuple[str, ...]] = ("gate", "shape_hash", "rolled_back")
+    since_version_2: ClassVar[tuple[str, ...]] = (
+        "gate",
+        "shape_hash",
+        "rolled_back",
+        "volatile",
+        "readback",
+        "expected",
+        "hosting",
+    )
     size_limit: ClassVar[int] = 50 * MEGABYTE
 
     publication_id: PublicationId
@@ -88,6 +110,10 @@ class Content(Document):
     paths: tuple[str, ...] | None = None  # none if they are unknown (rule 28)
     gate: GateMemory = GateMemory()
     rolled_back: tuple[RolledBack, ...] = ()  # by the rollbacks since the last build
+    volatile: tuple[str, ...] = ()
+    readback: str | None = None  # "marker" if the pages cannot be read as they were built
+    expected: Expectation | None = None  # with none, only the marker and `pages` are read back
+    hosting: Hosting | None = None  # none on a branch
 
     def blank(self, commit: str) -> "Manifest":
         """A manifest of the same site, for a commit of which nothing else is known."""
@@ -139,11 +165,16 @@ class Manifest(Content):
 
     def as_published(self) -> Self:
         """Without what may change while its publication stays the same."""
-        return replace(as_known(self).upgraded(), confirmed_revision=None, also_confirmed=())
+        known = as_known(self).upgraded().keeping(None)
+        return replace(known, confirmed_revision=None, also_confirmed=())
+
+    def keeping(self, builds: int | None) -> Self:
+        """With another value of `keep-builds`."""
+        return replace(self, hosting=self.hosting and replace(self.hosting, keep_builds=builds))
 
 
 class Failure(Stored):
-    """The evidence of a readback that did not pass (rule 29)."""
+    """The evidence of a delivery or a readback that failed (rule 29)."""
 
     lease_id: Id
     at: Time
@@ -159,11 +190,19 @@ class Marker(Document):
     source_revision: Revision | None
 
 
+class Delivery(StrEnum):
+    UNFINISHED = "unfinished"  # the host may have any mix of old and new files
+    FINISHED = "finished"
+
+
 class Claim(Content):
     """`pending/SITE.json`: a build on its way to being public, and how to tell that it is."""
 
+    newest_version: ClassVar[int] = DELIVERED_VERSION
     since_version_2: ClassVar[tuple[str, ...]] = (
         *Content.since_version_2,
+        "delivery",
+        "has_committed_post",
         "samples",
         "changed",
         "restores_sha",
@@ -186,6 +225,8 @@ class Claim(Content):
     restores_sha: Revision | None = None
     adopted_sha: Revision | None = None
     idempotency_keys: tuple[str, ...] = ()
+    delivery: Delivery | None = None  # none if publish-lease does not deliver it
+    has_committed_post: bool = False  # its post went to the source in the same push
 
     @property
     def is_rollback(self) -> bool:
@@ -199,6 +240,26 @@ class Claim(Content):
             build_hash=self.build_hash,
             source_revision=self.source_revision,
         )
+
+    @property
+    def marker_bytes(self) -> bytes:
+        """On a host it is padded with spaces, to the size that was chosen for it."""
+        sizes = self.hosting.marker_sizes if self.hosting else ()
+        return encode(self.marker).ljust(sizes[0] if sizes else 0)
+
+    def to_deliver(self, hosting: Hosting) -> Self:
+        return replace(
+            self,
+            schema_version=DELIVERED_VERSION,
+            hosting=hosting,
+            delivery=Delivery.UNFINISHED,
+            failure=None,
+        )
+
+    def delivered(self, at: int) -> Self:
+        assert self.hosting
+        hosting = replace(self.hosting, delivered_at=at)
+        return replace(self, hosting=hosting, delivery=Delivery.FINISHED)
 
     def as_manifest(self, serial: int) -> Manifest:
         return replace(Manifest(**_content(self)), serial=serial)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Mapping
 from msgspec.structs import replace
 
 from ..document import Record
+from .hosting import Hosting
 from .manifest import Claim, Manifest
 
 PLAIN_FILE = 0o100644
@@ -73,6 +74,9 @@ def decide_claim(pending: Claim | None, fresh: Claim, *, is_on_branch: bool) -> 
         site_url=fresh.site_url,
         expect_text=fresh.expect_text,
         keep=fresh.keep,
+        volatile=fresh.volatile,
+        readback=fresh.readback,
+        hosting=_resumed(pending.hosting, fresh.hosting),
         holds_source=fresh.holds_source,
         checks=fresh.checks,
         idempotency_keys=tuple(dict.fromkeys((*pending.idempotency_keys, *fresh.idempotency_keys))),
@@ -82,6 +86,11 @@ def decide_claim(pending: Claim | None, fresh: Claim, *, is_on_branch: bool) -> 
         return resumed, True
     # It is deployed afresh, perhaps with other volatile files.
     return replace(resumed, paths=fresh.paths, samples=fresh.samples), False
+
+
+def _resumed(pending: Hosting | None, fresh: Hosting | None) -> Hosting | None:
+    """The marker is the same, so it keeps its size."""
+    return fresh and replace(fresh, marker_sizes=pending.marker_sizes if pending else ())
 
 
 def _identity(claim: Claim) -> tuple[object, ...]:

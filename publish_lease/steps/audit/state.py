@@ -14,6 +14,7 @@ from ...model.status import Corrupt, Invalid
 from ...model.target import Site, Target
 from ...store import layout
 from ...store.documents import State
+from ..receipts.lookup import unpublished_keys
 from .batches import CommitDiff, with_files
 from .findings import Findings
 from .locks import LockReplay
@@ -113,7 +114,7 @@ def _faults(
             case Publication():
                 yield from _publication_faults(document, after)
             case IndexEntry():
-                yield from _index_faults(document, change, after)
+                yield from _index_faults(document, change, before, after)
             case Manifest():
                 yield from _manifest_faults(document, change, before, after)
     except (Corrupt, Invalid) as error:
@@ -130,10 +131,12 @@ def _publication_faults(publication: Publication, state: State) -> Iterator[str]
             yield f"its candidate {candidate} has no receipt"
 
 
-def _index_faults(entry: IndexEntry, change: FileChange, state: State) -> Iterator[str]:
+def _index_faults(
+    entry: IndexEntry, change: FileChange, before: State, state: State
+) -> Iterator[str]:
     target = Target.from_key(layout.target_key(change.path))
     publication = state.publication(target, entry.publication_id)
-    if change.old and entry.kind == "key":
+    if entry.kind == "key" and not unpublished_keys(before, target, [entry.name]):
         yield "its key was published before"
     if change.path != layout.index_path(target, entry.kind, entry.name):
         yield "its name is not the hash of its key"

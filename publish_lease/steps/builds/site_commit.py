@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from ...git.commit_builder import Changes, CommitBuilder
 from ...git.objects import FOLDER, Entry
-from ...model.document import encode
 from ...model.receipts import Run
 from ...model.site.manifest import Claim
 from ...model.site.overlay import refuse_collisions
@@ -30,29 +29,27 @@ class SiteCommit:
         tree = self._tree
         refuse_file_in_the_way(tree)
         tree.refuse_collisions(files)
-        after = {**files, tree.marker_path: self.builder.file(encode(claim.marker))}
+        after = {**files, tree.marker_path: self.builder.file(claim.marker_bytes)}
         after |= {p: tree.files[p] for p in tree.files.keys() - after.keys() if tree.is_kept(p)}
         changes: dict[str, Entry | None] = dict.fromkeys(tree.files.keys() - after.keys())
         changes |= {path: entry for path, entry in after.items() if tree.files.get(path) != entry}
         placed = {tree.site.prefix + path: entry for path, entry in changes.items()}
-        trailers = _trailers(claim.publication_id, claim.run, claim.source_revision)
-        return self._commit(self._tip, {**placed, **(also or {})}, trailers), fingerprint(after)
+        footer = trailers(claim.publication_id, claim.run, claim.source_revision)
+        return self._commit(self._tip, {**placed, **(also or {})}, footer), fingerprint(after)
 
     def merging(self, revision: str, claim: Claim) -> Deploy:
         """The branch becomes the revision's tree, for a host that builds it."""
         changes = dict(beside_revision(self._tree, revision))
-        changes[self._tree.site.prefix + claim.marker_path] = self.builder.file(
-            encode(claim.marker)
-        )
-        trailers = _trailers(claim.publication_id, claim.run, claim.source_revision)
-        return self._commit(revision, changes, trailers)
+        changes[self._tree.site.prefix + claim.marker_path] = self.builder.file(claim.marker_bytes)
+        footer = trailers(claim.publication_id, claim.run, claim.source_revision)
+        return self._commit(revision, changes, footer)
 
     def removing(self, paths: list[str], publication_id: str, run: Run) -> Deploy:
         """These paths, from the branch's root, go."""
-        return self._commit(self._tip, dict.fromkeys(paths), _trailers(publication_id, run, None))
+        return self._commit(self._tip, dict.fromkeys(paths), trailers(publication_id, run, None))
 
-    def _commit(self, start: str | None, changes: Changes, trailers: str) -> Deploy:
-        message = f"{self._subject}\n\n{trailers}"
+    def _commit(self, start: str | None, changes: Changes, footer: str) -> Deploy:
+        message = f"{self._subject}\n\n{footer}"
         commit = self.builder.commit(start, changes, [self._tip, start], message, self._author)
         return Deploy(commit, self.builder)
 
@@ -95,6 +92,6 @@ def refuse_file_in_the_way(tree: SiteTree) -> None:
             )
 
 
-def _trailers(publication_id: str, run: Run, source_revision: str | None) -> str:
+def trailers(publication_id: str, run: Run, source_revision: str | None) -> str:
     source = f"Source-Revision: {source_revision}\n" if source_revision else ""
     return f"Publication: {publication_id}\n{source}Run: {run.owner_run_id}\nFence: {run.fence}\n"

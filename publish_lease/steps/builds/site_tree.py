@@ -19,7 +19,7 @@ from ...store.snapshot import Snapshot
 
 
 class SiteTree:
-    """A site as one snapshot shows it. A hosted site has no files here."""
+    """A site as one snapshot shows it. A hosted site has no `files`: no ref of it is public."""
 
     def __init__(
         self, snapshot: Snapshot, site: Site, marker_path: str, keep: Sequence[str]
@@ -107,6 +107,13 @@ class SiteTree:
     @cached_property
     def files(self) -> dict[str, Entry]:
         return self.files_at(self.snapshot.tip)
+
+    @cached_property
+    def public_files(self) -> dict[str, Entry]:
+        """What a new build replaces: the branch's files, or those of the public kept build."""
+        name = self.manifest.publication_id if self.manifest else ""
+        kept = self.snapshot.refs.get(self.site.build_ref(name))
+        return self.snapshot.repository.files(kept) if kept else self.files
 
     def gated(self, files: Mapping[str, Entry]) -> dict[str, Entry]:
         return {path: entry for path, entry in files.items() if not self.is_ungated(path)}

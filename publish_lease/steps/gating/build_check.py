@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ...git.contents import Contents, StoredContents
 from ...git.objects import FILE, Entry
 from ...model.document import Record
 from ...model.lease.lock import HeldLock
@@ -15,10 +16,13 @@ from ...model.status import Invalid
 from ...model.target import Site
 from ...model.text import indented, moment, printable
 from ...store.snapshot import Snapshot
+from ..builds.contents import BuiltContents
 from ..builds.site_commit import beside_revision
 from ..builds.site_tree import SiteTree
+from ..builds.without_links import WithoutLinks
 from ..context import Context
 from ..request import BuildOptions, PushOptions
+from ..workspace import Build
 from .ancestry import SourceHistory
 from .gate import Gate, GateResult, Purpose
 
@@ -46,9 +50,12 @@ class BuildCheck:
         push: PushOptions | None = None,
         purpose: Purpose = Purpose.PUBLISH,
         idempotency_key: str | None = None,
+        *,
+        is_delivered: bool = False,
     ) -> None:
         self._context, self.site, self.options = context, site, options
-        self._pushes, self._keeps_order = push is not None, purpose is not Purpose.PREVIEW
+        self._pushes = push is not None and not is_delivered
+        self._keeps_order = purpose is not Purpose.PREVIEW
         self.history = SourceHistory(context)
         self.revision = self.history.resolve(push.revision if push else None, "revision")
         self.source_revision = (
@@ -62,7 +69,11 @@ class BuildCheck:
             needs = "The gate, which posts and source-post turn on," if self.revision else "This"
             raise Invalid(f"{needs} needs site-dir: the folder that the site was built into.")
         exclude = push.exclude if push else ()
-        self.build = context.workspace.build(site_dir, exclude) if site_dir else None
+        self.build: Build | None = context.workspace.build(site_dir, exclude) if site_dir else None
+        if self.build and is_delivered:
+            self.build = WithoutLinks(self.build)
+            # The checkout's root has the workflows, which are no part of a site.
+            exclude += (".github",) if self.build.in_place else ()
         self.idempotency_key = idempotency_key
         # Otherwise the host builds what is pushed, and so serves other files.
         self.is_served_as_built = not (self.revision or (push and push.nojekyll is False))
@@ -138,6 +149,20 @@ class BuildCheck:
             gate=gate,
             candidates=candidates,
         )
+
+    def builds(self, tree: SiteTree, cleared: Cleared) -> tuple[Contents | None, Contents]:
+        """The public site, if git has it, and the new one. Neither has the files that only stay."""
+        repository = tree.snapshot.repository
+        new: Contents = (
+            BuiltContents(self.build, cleared.files)
+            if self.build and not self.revision
+            else StoredContents(repository, tree.files_at(self.revision))
+        )
+        old = {
+            p: e for p, e in tree.public_files.items() if p in new.files or not tree.is_ungated(p)
+        }
+        is_known = old or tree.manifest is None
+        return StoredContents(repository, old) if is_known else None, new
 
     def _check_order(self, tree: SiteTree, lock: HeldLock | None) -> tuple[Check, ...]:
         if not self._keeps_order:

@@ -1,8 +1,10 @@
 """A branch as a host: the commit that is pushed, and what must be true first (rule 24)."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
-from ...git.objects import FOLDER
+from ...git.objects import FOLDER, Entry
 from ...model.lease.lock import HeldLock
 from ...model.site.claim_life import Traits
 from ...model.site.manifest import Claim
@@ -17,8 +19,9 @@ from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..gating.build_check import BuildCheck, Cleared
 from ..gating.source_branch import holds_source
+from ..lease.keeping_alive import Keeper
 from ..request import PushOptions
-from .host import Upload
+from .host import Offer, Shipment, Upload
 
 NOJEKYLL = ".nojekyll"
 
@@ -39,6 +42,9 @@ class Branch:
     def __init__(self, context: Context, options: PushOptions) -> None:
         self._context, self._options = context, options
         self._unpushed: list[tuple[int, bytes]] | None = None
+
+    def check_ready(self) -> None:
+        """The first request of the lease shows whether we may push."""
 
     def _load_revision(self, revision: str | None, snapshot: Snapshot) -> None:
         """If `revision` is only in the checkout, take from there what the remote lacks."""
@@ -89,10 +95,16 @@ class Branch:
         self._require_tip_in(check, revision, snapshot, lock, "checkout")
         return True
 
-    def prepare(self, check: BuildCheck, tree: SiteTree, cleared: Cleared, claim: Claim) -> Upload:
-        deploy, tree_hash = self._commit(check, tree, cleared, claim)
-        claim = replace(claim, production_sha=deploy.commit, tree_hash=tree_hash)
-        return Upload(claim=claim, deploy=deploy)
+    def prepare(self, tree: SiteTree, claim: Claim, offer: Offer) -> Upload:
+        return _pushing(claim, *self._commit(offer.check, tree, offer.cleared, claim))
+
+    def prepare_again(
+        self, tree: SiteTree, claim: Claim, files: Mapping[str, Entry], subject: str
+    ) -> Upload:
+        return _pushing(claim, *SiteCommit(tree, subject).replacing(files, claim))
+
+    def deliver(self, shipment: Shipment, keeper: Keeper) -> None:
+        """The fenced push was the delivery."""
 
     def _commit(
         self, check: BuildCheck, tree: SiteTree, cleared: Cleared, claim: Claim
@@ -166,3 +178,8 @@ class Branch:
                 " pushed.\n"
                 "Acquire first, then check out the base-revision output, and build from that.",
             )
+
+
+def _pushing(claim: Claim, deploy: Deploy, tree_hash: str | None) -> Upload:
+    claim = replace(claim, production_sha=deploy.commit, tree_hash=tree_hash)
+    return Upload(claim=claim, deploy=deploy)

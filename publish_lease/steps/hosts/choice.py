@@ -11,12 +11,22 @@ from .job_step import JobStep
 
 
 def host_to_publish_to(context: Context, target: Target, options: PushOptions) -> Host:
+    if target.is_branch and options.deploy_command:
+        raise Invalid(
+            f"{target} is a branch, which publish-lease pushes to by itself, so it takes no"
+            " deploy-command. Leave that out, or name the host as the target, for example"
+            " environment:production."
+        )
     if target.is_branch:
         return Branch(context, options)
-    raise Invalid(
-        f"This pushes to a branch, and {target} is not one."
-        " Use stage, then your own deploy step, then verify."
-    )
+    if options.revision:
+        raise Invalid(
+            f"revision is pushed to a branch, and {target} is not one. Build the site, and give"
+            " site-dir."
+        )
+    from .command import Command  # a deploy to a branch has no need of it
+
+    return Command(context, target, options.deploy_command)
 
 
 def host_deployed_by_the_job(target: Target) -> Host:

@@ -19,7 +19,7 @@ class Keeper:
     """Keeps a lease through a long wait. Its methods raise `no-lease` once it has been lost."""
 
     def __init__(self, context: Context, lease: Lease, ttl: int) -> None:
-        self._context, self._lease = context, lease
+        self._context, self.lease = context, lease
         self._interval = min(ttl / 3, LONGEST_BETWEEN_LOOKS)
         self._due = context.clock.monotonic() + self._interval
 
@@ -34,11 +34,15 @@ class Keeper:
             clock.sleep(min(left, self.due_in))
             self.renew_if_due()
 
+    def confirm(self) -> HeldLock:
+        """Look at the lock now. With no answer it refuses, since the lease may have been lost."""
+        return self._context.store.read_unconfirmed(self.lease.target).lock.require(self.lease.id)
+
     def renew_if_due(self) -> None:
         """Look at the lock if it is time to, and renew once a third of the ttl is gone."""
         if self.due_in:
             return
-        context, lease = self._context, self._lease
+        context, lease = self._context, self.lease
         try:
             with context.store.repository.within(LONGEST_BETWEEN_LOOKS):
                 seen = context.store.read_unconfirmed(lease.target)

@@ -4,19 +4,21 @@ from typing import assert_never
 
 from msgspec.structs import replace
 
+from ...git.contents import Contents
 from ...model.document import Record
 from ...model.receipts import Check
-from ...model.site.claim_life import LeavePending, ReadBack, Seen, Settle, Word, next_step
+from ...model.site.claim_life import Deliver, LeavePending, ReadBack, Seen, Settle, Word, next_step
 from ...model.site.manifest import Claim
 from ...model.target import Site
 from ...store.snapshot import Snapshot
 from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..hosts.choice import host_deployed_by_the_job
-from ..hosts.host import Host
+from ..hosts.host import Host, Shipment
+from ..hosts.keeping import latest_time
 from ..lease.keeping_alive import Keeper
 from ..receipts.messages import not_live
-from ..receipts.settle import Settlement, leave_pending, settle
+from ..receipts.settle import Settlement, leave_pending, record_delivery, settle
 from ..request import Lease
 from ..result import PublishResult
 from .readback import Expected, Readback
@@ -34,6 +36,7 @@ class Attempt(Record):
     follow_on: tuple[Check, ...] = ()  # how the follow-on runs did
     has_follow_on_failed: bool = False
     reason: str | None = None
+    contents: Contents | None = None  # the build, if this run is to deliver it
     frees: bool = False  # the push that writes the receipt ends the lease too
 
 
@@ -42,17 +45,34 @@ def go_live(
 ) -> PublishResult:
     """Do what `next_step` says, until the claim has its receipt or stays pending."""
     keeper = Keeper(context, lease, snapshot.lock.require(lease.id).holder.ttl_seconds)
-    checks = attempt.follow_on
+    checks, stored = attempt.follow_on, claim
     seen = Seen(
         word=attempt.word,
+        can_deliver=attempt.contents is not None,
         is_on_branch=not claim.site_url and SiteTree.of(snapshot, claim).has_marker_of(claim),
         has_follow_on_failed=attempt.has_follow_on_failed,
     )
     while True:
         match step := next_step(claim, seen, host.traits):
+            case Deliver():
+                assert attempt.contents
+                seen = replace(seen, can_deliver=False)
+                if failure := host.deliver(
+                    Shipment(claim=claim, contents=attempt.contents), keeper
+                ):
+                    checks = (failure,)
+                else:
+                    claim = claim.delivered(latest_time(snapshot))
             case ReadBack(site_url=site_url):
-                is_served, found = _read_back(context, keeper, claim, site_url, attempt.timeout)
-                seen, checks = replace(seen, is_served=is_served), (*found, *checks)
+                readback = Readback(context, Expected.of_claim(claim, site_url), _patience(attempt))
+                # If the site is live at once, the receipt is the record of the delivery too.
+                is_new = claim is not stored
+                is_served = (is_new or attempt.timeout is None) and readback.look()
+                if not is_served and attempt.timeout is not None:
+                    if is_new:
+                        record_delivery(context, lease, claim)
+                    is_served = readback.until(context.clock.monotonic() + attempt.timeout, keeper)
+                seen, checks = replace(seen, is_served=is_served), (*readback.checks, *checks)
             case Settle(evidence=evidence):
                 settlement = Settlement(
                     evidence=evidence,
@@ -63,10 +83,11 @@ def go_live(
                 )
                 return settle(context, lease, claim, settlement)
             case LeavePending(why=why):
+                checks = (*why, *checks) or (claim.failure.checks if claim.failure else ())
                 if attempt.timeout is None:
                     site = Site(target=lease.target, folder=claim.destination_dir)
-                    return not_live(site, claim, (*why, *checks))
-                return leave_pending(context, lease, claim, (*why, *checks))
+                    return not_live(site, claim, checks)
+                return leave_pending(context, lease, claim, checks)
             case _:
                 assert_never(step)
 
@@ -84,13 +105,8 @@ def settle_live_claims(context: Context, lease: Lease, only: Site | None = None)
             )
 
 
-def _read_back(
-    context: Context, keeper: Keeper, claim: Claim, site_url: str, timeout: float | None
-) -> tuple[bool, tuple[Check, ...]]:
-    expected = Expected.of_claim(claim, site_url)
-    if timeout is None:
-        readback = Readback(context, expected, timeout=SECONDS_FOR_A_GLANCE)
-        return readback.look(), readback.checks
-    patience = min(LONGEST_REQUEST, max(timeout, SHORTEST_REQUEST))
-    readback = Readback(context, expected, timeout=patience)
-    return readback.until(context.clock.monotonic() + timeout, keeper), readback.checks
+def _patience(attempt: Attempt) -> float:
+    """For one request to the site."""
+    if attempt.timeout is None:
+        return SECONDS_FOR_A_GLANCE
+    return min(LONGEST_REQUEST, max(attempt.timeout, SHORTEST_REQUEST))

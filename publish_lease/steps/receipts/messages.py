@@ -3,19 +3,20 @@
 from msgspec.structs import replace
 
 from ...model.receipts import Check, Evidence, Publication, merged
-from ...model.site.manifest import Claim, Manifest
+from ...model.site.manifest import Claim, Content, Delivery, Manifest
 from ...model.site.page import page_url
 from ...model.status import YOUR_WORDS, Advice, Status
 from ...model.target import Site
 from ...model.text import counted, indented
 from ...store import layout
 from ...store.snapshot import Snapshot
+from ..builds.contents import edited
 from ..builds.site_tree import SiteTree
 from ..gating.build_check import BuildCheck, Cleared
 from ..result import Details, PublishResult
 
 
-def already_published(site: Site, manifest: Manifest) -> PublishResult:
+def already_published(site: Site, manifest: Manifest, site_url: str | None) -> PublishResult:
     name = manifest.publication_id
     return PublishResult(
         result=Status.ALREADY_PUBLISHED,
@@ -23,6 +24,8 @@ def already_published(site: Site, manifest: Manifest) -> PublishResult:
         deploy=False,
         publication_id=name,
         production_sha=manifest.production_sha,
+        url=site_url or manifest.site_url,
+        post_urls=(),
         details=Details(receipts=(layout.publication_path(site.target, name),)),
     )
 
@@ -30,7 +33,11 @@ def already_published(site: Site, manifest: Manifest) -> PublishResult:
 def staged(
     headline: str, check: BuildCheck, tree: SiteTree, cleared: Cleared, *, deploy: bool
 ) -> PublishResult:
-    difference = cleared.gate.difference
+    difference, builds = cleared.gate.difference, check.builds(tree, cleared)
+    changed = edited(*builds)
+    if changed is None:  # without the old build, only the revised posts' pages are known to differ
+        routes = {route for post in cleared.plan.offered for route in post.routes}
+        changed = sorted(routes.difference(difference.added))
     added, removed = counted(len(difference.added), "path"), len(difference.removed)
     lines = [f"{headline} It adds {added}, and removes {removed:,}.", *cleared.gate.notes]
     return PublishResult(
@@ -41,7 +48,8 @@ def staged(
         missing=difference.missing,
         details=Details(
             added=difference.added,
-            changed=tuple(sorted(_changed(check, tree, cleared))),
+            changed=tuple(changed),
+            builds=builds,
             removed=difference.removed,
             checks=merged(check.options.checks, cleared.order, cleared.gate.checks),
         ),
@@ -58,12 +66,15 @@ def published(
         Evidence.REPORTED: "It is reported as deployed, and was not read back.",
     }[publication.evidence]
     site_url, back = content.site_url, publication.rollback_target
+    post_urls = tuple(page_url(site_url, route) for route in publication.routes if site_url)
     return PublishResult(
         result=Status.PUBLISHED,
         message=f"Published {publication.publication_id} on {site}. {how}",
         fence=snapshot.lock.fence,
         publication_id=publication.publication_id,
         production_sha=publication.production_sha,
+        url=site_url,
+        post_urls=post_urls,
         details=Details(
             receipts=(
                 layout.publication_path(site.target, publication.publication_id),
@@ -71,7 +82,7 @@ def published(
             ),
             publication=publication,
             checks=publication.checks,
-            links=tuple(page_url(site_url, r) for r in publication.routes or ("",) if site_url),
+            links=post_urls or tuple(filter(None, [site_url])),
             undo=_undo(site, content, back) if back or publication.adopted_sha else None,
         ),
     )
@@ -84,6 +95,7 @@ def with_changes(ended: PublishResult, pushed: PublishResult) -> PublishResult:
         added=pushed.details.added,
         changed=pushed.details.changed,
         removed=pushed.details.removed,
+        builds=pushed.details.builds,
         checks=merged(pushed.details.checks, ended.details.checks),
     )
     return replace(
@@ -96,6 +108,9 @@ def with_changes(ended: PublishResult, pushed: PublishResult) -> PublishResult:
 
 
 def not_live(site: Site, claim: Claim, checks: tuple[Check, ...]) -> PublishResult:
+    """Why a claim is still pending, and the way on."""
+    if claim.delivery is Delivery.UNFINISHED:
+        return _not_delivered(site, claim, checks)
     settle = Advice(
         "Check the deploy and the host. Once it is live, record that",
         "reconcile",
@@ -113,20 +128,33 @@ def not_live(site: Site, claim: Claim, checks: tuple[Check, ...]) -> PublishResu
     )
 
 
+def _not_delivered(site: Site, claim: Claim, checks: tuple[Check, ...]) -> PublishResult:
+    checks = checks or (Check(name="delivery", result="it was cut short"),)
+    return PublishResult(
+        result=Status.DEPLOY_FAILED,
+        message=f"{claim.publication_id} was not delivered to {site}:{listed(checks)}\n"
+        "The host may have only a part of it. Mend the cause and deploy again, which sends every"
+        " file.",
+        publication_id=claim.publication_id,
+        details=Details(
+            checks=checks, receipts=(layout.claim_path(site),), undo=_undo(site, claim, None)
+        ),
+    )
+
+
+def how_to_deliver(content: Content) -> dict[str, str]:
+    """The options that advice needs for this host. The command is never stored."""
+    via = content.hosting.via if content.hosting else None
+    return {via: YOUR_WORDS} if via == "deploy-command" else {}
+
+
 def listed(checks: tuple[Check, ...]) -> str:
     return indented([f"{check.name}: {check.result}" for check in checks], 10)
 
 
-def _undo(site: Site, content: Claim | Manifest, to: str | None) -> Advice | None:
-    if not site.target.is_branch or content.holds_source:
+def _undo(site: Site, content: Content, to: str | None) -> Advice | None:
+    kept = content.hosting.earlier_builds if content.hosting and content.hosting.via else ()
+    if not (site.target.is_branch or (to in kept if to else kept)):
         return None
     options = {"destination-dir": site.folder, "to": to, "reason": YOUR_WORDS}
-    return Advice("To roll back", "rollback", options)
-
-
-def _changed(check: BuildCheck, tree: SiteTree, cleared: Cleared) -> set[str]:
-    """Where the old build is not on a branch, only the revised posts' pages are known to differ."""
-    if tree.site.target.is_branch and not check.revision:
-        return {p for p, entry in cleared.files.items() if tree.files.get(p, entry) != entry}
-    routes = {route for post in cleared.plan.offered for route in post.routes}
-    return routes.difference(cleared.gate.difference.added)
+    return Advice("To roll back", "rollback", options | how_to_deliver(content))

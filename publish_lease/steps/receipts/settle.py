@@ -6,12 +6,14 @@ from ...model.document import Record
 from ...model.lease.lock import HeldLock
 from ...model.receipts import Check, Evidence, Outcome, Publication, merged
 from ...model.site.claim_life import marker_is_missing
+from ...model.site.hosting import within_limit
 from ...model.site.manifest import Claim, Failure, Manifest
 from ...model.status import Refusal, Status
 from ...model.target import Site
 from ...store import layout
 from ...store.snapshot import Snapshot
-from ...store.write import Decision, Done, Write
+from ...store.write import Decision, Done, OtherRefs, Write
+from ..builds.kept import builds_to_delete
 from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..lease.closing import closed
@@ -69,6 +71,8 @@ def plan_settlement(
     ):
         manifest = _as_on_branch(manifest, tree)
         lock = lock.adopt(snapshot.tip) if is_own else lock
+    if manifest.hosting and not claim.is_rollback:
+        manifest = replace(manifest, hosting=within_limit(manifest.hosting))
     awaited = lock.progress.follow_on
     publication = replace(
         publication_of(snapshot, manifest, claim.run, evidence),
@@ -88,18 +92,37 @@ def plan_settlement(
         publication = _as_rollback(snapshot, publication, claim)
     lock, files = receipt_files(target, lock, publication, manifest)
     files = {**files, layout.claim_path(site): None}
-    result = published(snapshot, publication, claim)
+    result = published(snapshot, publication, manifest)
+    old_builds = OtherRefs({} if claim.is_rollback else builds_to_delete(tree, manifest))
     subject = f"Publish {claim.publication_id} on {site} ({evidence})"
     if not how.frees:
-        return Write(answer=result, subject=subject, lock=lock, files=files)
+        return Write(answer=result, subject=subject, lock=lock, files=files, others=old_builds)
+    if claim.is_rollback:
+        lock = lock.conclude(Status.ROLLED_BACK)
     write = plan_lease_end(snapshot, lock, Outcome.SUCCESS, files=files)
-    return replace(write.answering(closed(result, write.answer)), subject=subject)
+    return replace(
+        write.answering(closed(result, write.answer)), subject=subject, others=old_builds
+    )
+
+
+def record_delivery(context: Context, lease: Lease, claim: Claim) -> None:
+    """From now on a later run may settle the claim, if it finds the site live."""
+    site = Site(target=lease.target, folder=claim.destination_dir)
+
+    def plan(snapshot: Snapshot, lock: HeldLock) -> Write[None]:
+        _require_pending(snapshot, site, claim)
+        subject = f"Deliver {claim.publication_id} to {site}"
+        return Write(
+            answer=None, subject=subject, lock=lock, files={layout.claim_path(site): claim}
+        )
+
+    context.transact_as_holder(lease, plan)
 
 
 def leave_pending(
     context: Context, lease: Lease, claim: Claim, checks: tuple[Check, ...]
 ) -> PublishResult:
-    """Keep the evidence of a failed readback with the claim. The manifest stays as it is."""
+    """Keep the evidence of what failed with the claim. The manifest stays as it is."""
     return context.transact_as_holder(
         lease, lambda snapshot, lock: _pending(snapshot, lock, lease, claim, checks)
     )
@@ -111,10 +134,11 @@ def _pending(
     site = Site(target=lease.target, folder=claim.destination_dir)
     _require_pending(snapshot, site, claim)
     failure = Failure(lease_id=lease.id, at=snapshot.now, checks=checks)
+    result = replace(not_live(site, claim, checks), lease_id=lease.id)
     return Write(
-        answer=replace(not_live(site, claim, checks), lease_id=lease.id),
+        answer=result,
         subject=f"Leave {claim.publication_id} pending on {site}",
-        lock=lock.fail(Status.NOT_LIVE, snapshot.now),
+        lock=lock.fail(result.result, snapshot.now),
         files={layout.claim_path(site): replace(claim, failure=failure)},
     )
 

@@ -1,0 +1,63 @@
+"""Who made a branch's commits, and which files they changed."""
+
+import re
+from collections.abc import Collection
+from datetime import datetime
+from itertools import islice
+
+from ...git.objects import parse_note
+from ...git.remote import Extent
+from ...git.repository import Repository
+from ...model.document import Record
+from ...model.text import printable, short
+
+COMMITS_SEARCHED = 100
+_OUR_TRAILER = re.compile(
+    r"^Publication: ([0-9]{6,12}-[0-9a-f]{8})\n(?:.+\n)*?Fence: ", re.MULTILINE
+)
+
+
+class Push(Record):
+    """One commit. Git records who wrote it, and not who pushed it."""
+
+    commit: str
+    author: str
+    at: datetime | None
+    publication_id: str | None  # if publish-lease made it
+
+    def __str__(self) -> str:
+        return f"{self.author} ({short(self.commit)})"
+
+
+def describe_push(repository: Repository, commit: str) -> Push:
+    repository.load([commit], Extent.COMMITS, depth=1)
+    note = parse_note(repository.cache.read(commit) or b"")
+    ours = _OUR_TRAILER.findall(note.message)
+    return Push(
+        commit=commit,
+        author=printable(note.author)[:100] or "someone",
+        at=note.at,
+        publication_id=ours[-1] if ours else None,
+    )
+
+
+def who_pushed(
+    repository: Repository, tip: str, paths: Collection[str], since: str | None = None
+) -> dict[str, Push]:
+    """For each path from the branch's root, the latest commit of another's that changed it.
+
+    It looks no further back than `since`, and at no more than 100 commits. So a path may be absent.
+    """
+    recent = islice(repository.ancestors(tip, stop=lambda sha: sha == since), COMMITS_SEARCHED)
+    pushes = [describe_push(repository, commit) for commit in list(recent)]
+    parents = {p: repository.commit(p.commit).parents for p in pushes if p.publication_id is None}
+    commits = {commit for push, each in parents.items() for commit in (push.commit, *each)}
+    repository.load(commits, Extent.COMMITS, depth=1)
+    repository.load((repository.commit(commit).tree for commit in commits), Extent.TREES)
+    found: dict[str, Push] = {}
+    for push, before in parents.items():
+        for path in [path for path in paths if path not in found]:
+            earlier = [repository.entry(parent, path) for parent in before] or [None]
+            if repository.entry(push.commit, path) not in earlier:
+                found[path] = push
+    return found
