@@ -24,7 +24,7 @@ jobs:
           reason: Daily post
 
       # main may have moved while this run waited, so start from what the lease saw.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ steps.lease.outputs.base-revision }}
       - run: ./write-post.sh

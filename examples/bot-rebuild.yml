@@ -20,7 +20,7 @@ jobs:
       - uses: OWNER/publish-lease@v1
         with:
           target: main
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: main
       - run: ./build-index.sh

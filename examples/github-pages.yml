@@ -23,7 +23,7 @@ jobs:
         with:
           target: environment:github-pages
           hand-over: true # unless this job fails, or has nothing to deploy
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: peaceiris/actions-hugo@v3
       - run: hugo
 
@@ -36,7 +36,7 @@ jobs:
           site-url: https://example.com/
           posts: content/{locale}/post/*.md
       - if: steps.stage.outputs.deploy == 'true'
-        uses: actions/upload-pages-artifact@v4
+        uses: actions/upload-pages-artifact@v5
         with:
           path: public
 
@@ -55,7 +55,7 @@ jobs:
         with:
           target: environment:github-pages
           lease-id: ${{ needs.build.outputs.lease-id }}
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5
 
       # Needs no checkout: the claim says which pages to read back.
       - uses: OWNER/publish-lease@v1

@@ -17,7 +17,7 @@ jobs:
       - uses: OWNER/publish-lease@v1
         with:
           target: gh-pages
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: peaceiris/actions-hugo@v3
       - run: hugo
 

@@ -17,7 +17,7 @@ jobs:
   preview:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - if: github.event.action != 'closed'
         uses: peaceiris/actions-hugo@v3
       - if: github.event.action != 'closed'

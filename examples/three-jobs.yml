@@ -28,10 +28,10 @@ jobs:
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: peaceiris/actions-hugo@v3
       - run: hugo
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: site
           path: public
@@ -41,8 +41,8 @@ jobs:
     needs: [lease, build]
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4 # the gate compares the build with its source
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7 # the gate compares the build with its source
+      - uses: actions/download-artifact@v8
         with:
           name: site
           path: public

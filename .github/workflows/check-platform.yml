@@ -31,7 +31,7 @@ jobs:
     outputs:
       lease-id: ${{ steps.lease.outputs.lease-id }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - id: lease
         uses: ./
         with:
@@ -46,7 +46,7 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Check custom refs, compare-and-swap, atomic pushes, the job id, the post step and Pages
         env:
           GITHUB_TOKEN: ${{ github.token }}
