@@ -48,3 +48,23 @@ def test_an_old_preview_is_taken_over_by_its_next_push_or_else_stays_kept(job, a
 
     job(**DEPLOY, redeploy="true", allow_removed="pr-preview/**").expect("published")
     assert repository.paths("gh-pages", "pr-preview") == []
+
+
+@pytest.mark.parametrize("name", ["PUBLISH_DIR", "PUBLISH-DIR", "FOLDER", "PATH", "SITE_DIR"])
+def test_a_step_that_names_its_site_as_another_action_did_is_not_green(job, server, name):
+    job.variables[f"INPUT_{name}"] = "./public"
+
+    message = job(target="gh-pages").expect("invalid")["message"]
+
+    assert "`command: deploy` and `site-dir: ./public`" in message
+    assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "inputs", "result"),
+    [("content", {"target": "gh-pages"}, "acquired"), ("public", DEPLOY, "published")],
+    ids=["it is no site", "the step publishes"],
+)
+def test_such_an_input_is_otherwise_only_warned_of(job, folder, inputs, result):
+    step = job(**inputs, folder=folder, keep="**" * (result == "published")).expect(result)
+    assert "Its own name for that is site-dir" in step["warnings"]
