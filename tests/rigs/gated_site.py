@@ -13,6 +13,7 @@ from types import SimpleNamespace
 from publish_lease.model.gate.finding import Kind
 from publish_lease.model.site.manifest import Manifest
 from publish_lease.model.site.options import SiteOptions
+from publish_lease.model.site.patterns import Globs, with_contents
 from publish_lease.model.status import Refusal, Status
 from publish_lease.steps.gating.gate import Gate, GateResult, Purpose
 from publish_lease.steps.request import BuildOptions
@@ -57,7 +58,8 @@ class GatedSite:
         self.sources = {"config.toml": 'baseURL = "https://bees.example/"\n'}
         self.built = {"site.css": "p {}", "js/app.js": "run()", "index.xml": feed()}
         self.manifest, self.branch, self.downloads = None, {}, []
-        self._hosted, self._blobs = hosted, {}
+        self.is_forced = False  # an outside push has dropped the last publication's commit
+        self._hosted, self._blobs, self._published = hosted, {}, {}
         for name in ("spring", "summer", "autumn"):
             self.add_post(name)
         if public:
@@ -88,11 +90,13 @@ class GatedSite:
     def publish(self, **settings):
         outcome = self.passes(**settings)
         self.deploy_by_other_means()
+        self._published = self.branch
         self.manifest = Manifest(
             publication_id="000001-00000000",
             target="gh-pages",
             destination_dir="",
             serial=1,
+            production_sha=None if self._hosted else "a" * 40,
             posts=self._plan.public,
             paths=tuple(self.built),
             gate=outcome.result.memory,
@@ -118,15 +122,17 @@ class GatedSite:
         repository = SimpleNamespace(
             load=lambda blobs, _: self.downloads.extend(blobs),
             blob=lambda blob, *_: self._blobs[blob],
+            has_commit=lambda _: not self.is_forced,
         )
         tree = SimpleNamespace(
             site=SimpleNamespace(folder=""),
             manifest=self.manifest,
             claim=None,
             files=self.branch,
-            has_moved=not self.manifest or self.branch.keys() != set(self.manifest.paths),
+            files_at=lambda _: self._published,
+            has_moved=self.branch != self._published,
             is_foreign=lambda _: False,
-            is_ungated=lambda _: False,
+            is_ungated=Globs(with_contents(site.keep)).__contains__,
             snapshot=SimpleNamespace(now=NOW, tip="", repository=repository),
         )
         try:

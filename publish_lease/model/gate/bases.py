@@ -27,7 +27,9 @@ def dev_servers(facts: Facts) -> Iterator[Finding]:
     named, linked = {}, {}
     for path in facts.change.fresh_pages:
         page = facts.change.outline(path)
-        own_files = [link for link in page.loads if _is_dev(link) and facts.is_built(link)]
+        own_files = [
+            link for link in (*page.loads, *page.feeds) if _is_dev(link) and facts.is_built(link)
+        ]
         named[path] = _dev_hosts((page.canonical, *own_files))
         if any(map(_LIVE_RELOAD.search, page.loads)) and not facts.is_copied(path):
             about, was_in_old = "it has a live-reload script", _has_live_reload

@@ -23,6 +23,7 @@ _TEMPLATE = re.compile(
     rb"\{(?:%-? *(?:include|if|for|block|extends)\b"
     rb"|\{-? *(?:(?:site|page)\.\w+|content\b|\.[A-Z]\w+))"
 )
+_SHORTCODE = re.compile(rb"\{\{ ?(?:<|&lt;|%) ?/?[a-z]")
 _CODE = re.compile(r"(?s)<(pre|code|template|textarea)\b.*?(?:</\1|\Z)")
 _XML_ROOT = re.compile(rb"<(rss|feed|urlset|sitemapindex)\b")
 _PAGE_FAULTS: dict[str, Callable[[Outline], bool]] = {
@@ -54,7 +55,10 @@ def broken_pages(facts: Facts) -> Iterator[Finding]:
 
 
 def unrendered_pages(facts: Facts) -> Iterator[Finding]:
-    """Template tags outside code, unless a post is about them, and the marks of a merge."""
+    """The marks of a merge, and template tags outside code.
+
+    Tags only warn on a new page, or where an author may have meant them.
+    """
     seen = {}
     for path in facts.change.fresh_pages:
         data = facts.change.read(path)
@@ -64,13 +68,15 @@ def unrendered_pages(facts: Facts) -> Iterator[Finding]:
         if (tags := _template_tags(data)) and not facts.is_copied(path):
             seen[path] = tags
     quoted = facts.written(set().union(*seen.values()), _quoted_tags, facts.tree.prose)
-    for path in (path for path, tags in seen.items() if tags - quoted):
+    for path, tags in seen.items():
+        is_templates = any(tag not in quoted and _TEMPLATE.match(tag) for tag in tags)
         yield Finding(
             kind=Kind.BROKEN,
             path=path,
             about="it has template tags",
+            only_warns=not (is_templates and path in facts.change.old),
             was_in_old=lambda old: bool(_template_tags(old)),
-            may_refuse=path in facts.change.old,
+            may_refuse=bool(facts.change.old),
         )
 
 
@@ -149,13 +155,13 @@ def _has_conflict(data: bytes) -> bool:
 
 
 def _template_tags(data: bytes) -> set[bytes]:
-    if not _TEMPLATE.search(data):
+    if not ((b"{{" in data or b"{%" in data) and _quoted_tags(data)):
         return set()
     return _quoted_tags(_CODE.sub("", markup(data)).encode(errors="replace"))
 
 
 def _quoted_tags(data: bytes) -> set[bytes]:
-    return set(_TEMPLATE.findall(data))
+    return {*_TEMPLATE.findall(data), *_SHORTCODE.findall(data)}
 
 
 def _asset_fault(data: bytes) -> str:

@@ -7,7 +7,7 @@ from typing import Self
 from ..posts.routes import is_page
 from ..posts.tree import file_type
 from ..site.page import LARGEST_PAGE
-from ..site.sameness import SiteFiles
+from ..site.sameness import PLAIN_FILE, SiteFiles
 from .outline import Outline
 
 START = 10_000  # bytes, by which a file's kind is told
@@ -43,6 +43,13 @@ class Change:
         )
         old = {path: blob for path, blob in old.items() if path in built or not is_kept(path)}
         return cls({path: blob for path, (_, blob) in built.items()}, old, read)
+
+    def beside(
+        self, others: SiteFiles, listed: Iterable[str] | None, is_kept: Callable[[str], bool]
+    ) -> Self:
+        """The same build, beside other old files."""
+        built = {path: (PLAIN_FILE, blob) for path, blob in self.files.items()}
+        return self.between(built, others, listed, is_kept, self._read)
 
     @cached_property
     def pages(self) -> list[str]:

@@ -6,14 +6,26 @@ from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from functools import partial
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from ..fields import decode_text
 from ..posts.pages import keys_of
 from ..posts.routes import folders_above, is_page, name_key, page_key
 from ..posts.source import Source
-from .facts import Facts
+from .change import is_text
+from .facts import Facts, found_in
 from .finding import Finding, Kind
-from .outline import Outline
-from .prose import address_keys, addresses, paragraphs, prose_ends, sentence_ends, title_ends
+from .outline import Outline, references
+from .prose import (
+    address_keys,
+    addresses,
+    file_names,
+    last_word,
+    paragraphs,
+    prose_ends,
+    sentence_ends,
+    title_ends,
+)
 
 T = TypeVar("T")
 
@@ -21,9 +33,10 @@ EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
 
 def draft_pages(facts: Facts) -> Iterator[Finding]:
-    """A post's page can never be let through if it is new, or stays after the post became a draft.
+    """A draft's page is new, or stays after the post became a draft.
 
-    One that was public before the gate knew of the draft is not new.
+    A page that was public before the gate knew of the draft is not new. Nothing lets through the
+    page of a draft in `posts`, unless it is noindex and nothing links to it.
     """
     if not facts.drafts:
         return
@@ -39,13 +52,19 @@ def draft_pages(facts: Facts) -> Iterator[Finding]:
             if _is_stub(facts, page) or not (is_listed or _is_own(facts, page, draft, names)):
                 continue
             is_certain = draft.is_post and (page not in old or (was_post and is_listed))
-            yield Finding(
+            was_public = partial(_was_public, facts)
+            finding = Finding(
                 kind=Kind.DRAFT_PAGE,
                 path=page,
                 source=draft.path,
                 always_refuses=draft.is_post,
-                was_in_old=None if is_certain else partial(_was_public, facts),
+                was_in_old=None if is_certain else was_public,
             )
+            is_known = previous.memory and finding.mark in previous.memory.marks
+            if draft.is_post and not is_known and _is_unlisted(facts, page):
+                kind = Kind.UNLISTED_DRAFT
+                finding = replace(finding, kind=kind, always_refuses=False, was_in_old=was_public)
+            yield finding
 
 
 def draft_files(facts: Facts) -> Iterator[Finding]:
@@ -72,7 +91,7 @@ def draft_addresses(facts: Facts) -> Iterator[Finding]:
     def in_file(path: str) -> set[str]:
         if not is_page(path):
             return addresses(facts.change.read(path))
-        dead = (target for target in facts.leads(path).links if target.startswith("/"))
+        dead = (target for target in facts.links_from(path) if target.startswith("/"))
         return {key for target in dead for key in address_keys(target)}
 
     drafts = _hidden(facts)
@@ -100,6 +119,47 @@ def draft_text(facts: Facts) -> Iterator[Finding]:
     return _given_away(facts, Kind.DRAFT_TEXT, wanted, _outputs(facts), in_file, in_source)
 
 
+def draft_extras(facts: Facts) -> Iterator[Finding]:
+    """An added attachment or tag's page that only a draft has a use for."""
+    drafts = _hidden(facts) if facts.change.old and facts.change.added else []
+    if not drafts:
+        return
+    used = {name_key(name) for source in facts.living for name in source.names + source.terms}
+    tags = {name_key(t): d.path for d in drafts for t in d.identity.tags + d.identity.categories}
+    attachments = {name: d.path for d in drafts for name in file_names(facts.tree.read(d.path))}
+    extras = {
+        path: attachments[name]
+        for path in facts.change.added
+        if not is_page(path) and "." in (name := last_word(path)) and name in attachments
+    }
+    names, own = set(map(last_word, extras)), _files_of(facts, facts.drafts)
+    names -= facts.written(names, file_names, (p for p in facts.tree.authored if p not in own))
+    names -= found_in(map(facts.change.read, facts.change.fresh_pages), names, file_names)
+    extras = {path: draft for path, draft in extras.items() if last_word(path) in names}
+    for page in filter(is_page, facts.change.added):
+        if page_key(page) in tags and page_key(page) not in used:
+            extras[page] = tags[page_key(page)]
+    for path, draft in extras.items():
+        yield Finding(kind=Kind.DRAFT_EXTRA, path=path, source=draft, only_warns=True)
+
+
+def locked_text(facts: Facts) -> Iterator[Finding]:
+    """Sentences of a post that has a password. Its title and its summary are meant to be seen."""
+    locked = [source for source in facts.living if source.is_locked]
+    wanted = {end: s.path for s in locked for end in prose_ends(facts.tree.body(s.path))}
+    for source in locked:
+        for end in title_ends(
+            facts.tree.text(source.path).removesuffix(facts.tree.body(source.path))
+        ):
+            wanted.pop(end, None)
+
+    def in_file(path: str) -> set[bytes]:
+        return sentence_ends(facts.change.read(path))
+
+    leaks = _given_away(facts, Kind.LOCKED_TEXT, wanted, _outputs(facts), in_file, sentence_ends)
+    return (replace(finding, only_warns=True) for finding in leaks)
+
+
 def _given_away(
     facts: Facts,
     kind: Kind,
@@ -112,7 +172,7 @@ def _given_away(
     seen = {path: hits for path in paths if wanted and (hits := wanted.keys() & in_file(path))}
     if not seen:
         return
-    own = _files_of(facts, facts.drafts)
+    own = {*_files_of(facts, facts.drafts), *wanted.values()}
     others = (path for path in facts.tree.authored if path not in own)
     common = facts.written(set().union(*seen.values()), find, others)
     for path, hits in seen.items():
@@ -160,6 +220,22 @@ def _is_stub(facts: Facts, page: str) -> bool:
     return (
         page in facts.change.old if outline.is_redirect else outline.is_blank and not outline.title
     )
+
+
+def _is_unlisted(facts: Facts, page: str) -> bool:
+    """Whether it is noindex, and no other page, feed, sitemap or index has its address."""
+    change = facts.change
+    if not change.outline(page).is_noindex:
+        return False
+    drafts = {p for draft in facts.drafts for p in facts.pages.routes.get(draft.path, ())}
+    keys = address_keys(page)
+    for path in (path for path in change.files if is_text(path) and path not in drafts):
+        if is_page(path):
+            if page in (facts.resolve(path, link) for link in references(change.read(path))[0]):
+                return False
+        elif path != "robots.txt" and keys & addresses(change.read(path)):
+            return False
+    return True
 
 
 def _is_own(facts: Facts, page: str, draft: Source, others: Container[str]) -> bool:

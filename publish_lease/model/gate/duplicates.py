@@ -1,20 +1,24 @@
 """A new post that repeats a public one (rule 18)."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
-from ..posts.pages import by_name
+from ..posts.near_copies import NearCopy, near_copies
+from ..posts.pages import by_name, keys_of
 from ..posts.routes import name_key
 from ..posts.source import EMPTY_HASH
 from ..site.manifest import Translation
 from ..status import Refusal, Status
-from ..text import folded, printable
+from ..text import folded, indented, printable
 from .facts import Facts
 from .finding import mark_of
+
+_RETRY = "If it is a retry of that post, delete it; if it is another post, make it differ."
 
 
 def refuse_duplicates(facts: Facts) -> None:
     _refuse_shared_page(facts)
+    _refuse_taken_page(facts)
     allowed = facts.options.allow_duplicate
     owners: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
     for post in facts.plan.public if facts.plan.arrivals else ():
@@ -29,6 +33,41 @@ def refuse_duplicates(facts: Facts) -> None:
                         raise _duplicate(translation.source, source, key)
 
 
+def check_near_copies(facts: Facts) -> Iterator[str]:
+    """Yield a warning of the new posts that nearly copy a public one, or refuse them."""
+    lines = [
+        f"{copy.path} shares {copy.share:.0%} of its phrases with {copy.original}"
+        for copy in _near_copies(facts)
+    ]
+    if not lines:
+        return
+    listed = f"{indented(lines, 20)}\n{_RETRY}"
+    if facts.options.near_copies == "refuse":
+        raise Refusal(
+            Status.DUPLICATE,
+            f"A new post is a near-copy of a public one:{listed}"
+            "\nIf it is meant, set:\n  near-copies: warn",
+        )
+    yield f"A new post is a near-copy of a public one:{listed}"
+
+
+def _near_copies(facts: Facts) -> Iterator[NearCopy]:
+    if not facts.plan.new:
+        return
+    new: dict[str, list[str]] = defaultdict(list)
+    public: dict[str, list[str]] = defaultdict(list)
+    ids, at_hand = {post.logical_content_id for post in facts.plan.new}, set(facts.tree.posts)
+    hashes = {}
+    for post in facts.plan.public:
+        for t in (t for t in post.translations if t.source in at_hand):
+            (new if post.logical_content_id in ids else public)[t.locale.lower()].append(t.source)
+            hashes[t.source] = t.content_hash
+    for locale, paths in new.items():
+        # An exact copy has come this far only because allow-duplicate lets it.
+        found = near_copies(paths, public[locale], facts.tree)
+        yield from (copy for copy in found if hashes[copy.path] != hashes[copy.original])
+
+
 def refuse_if_public(facts: Facts) -> None:
     """With new-post. A post that is only in a pending claim is not public yet."""
     if facts.named is None or facts.previous.paths is None:
@@ -41,7 +80,7 @@ def refuse_if_public(facts: Facts) -> None:
         raise Refusal(
             Status.DUPLICATE,
             f"{printable(facts.named.path)} is public already, and new-post forbids that."
-            " Give a new post a name of its own; to revise this one, leave out new-post.",
+            "\nGive a new post a name of its own; to revise this one, leave out new-post.",
         )
 
 
@@ -60,18 +99,39 @@ def _refuse_shared_page(facts: Facts) -> None:
     ]
     if not losers or facts.previous.paths is None:
         return
-    held = [
+    held = {
         page
         for page, owner in facts.pages.owners.items()
         if owner.is_post and not owner.draft
         if owner.path in facts.previous.routes or page not in facts.previous.paths
-    ]
-    fit, by_key = facts.pages.matcher.fit, by_name(held)
+    }
+    fit, by_key = facts.pages.matcher.fit, by_name(sorted(held))
+    fresh = set(facts.change.fresh_pages)
     for post in losers:
-        for page in by_key.get(name_key(post.identity.slug), ())[:100]:
+        asked = [page for page in facts.pages.at_url(post) if page in held]
+        named = by_key.get(name_key(post.identity.slug), [])[:100]
+        # A page of its title, id or the like counts only if the page has changed.
+        named += (
+            page for key in keys_of(post) for page in by_key.get(key, [])[:100] if page in fresh
+        )
+        for page in (*asked, *named):
             owner = facts.pages.owners[page]
-            if owner.logical_id != post.logical_id and fit(post, page) >= fit(owner, page):
+            is_suited = page in asked or fit(post, page) >= fit(owner, page)
+            if owner.logical_id != post.logical_id and is_suited:
                 raise _duplicate(post.path, owner.path, ("route", page))
+
+
+def _refuse_taken_page(facts: Facts) -> None:
+    """A new post was given the page of a public one, or put a redirect in its place."""
+    new = [translation for post in facts.plan.new for translation in post.translations]
+    living = (post.path for post in facts.living if new and post.is_post)
+    public = {page: path for path in living for page in facts.previous.routes.get(path, ())}
+    for post in new:
+        redirects = (p for p in post.aliases if p in public and facts.change.outline(p).is_redirect)
+        for page in (*post.routes, *redirects):
+            # The public post may have moved, and left its address to the new one.
+            if page in public and facts.pages.routes.get(public[page], (page,))[0] == page:
+                raise _duplicate(post.source, public[page], ("route", page))
 
 
 def _keys(translation: Translation, allowed: Collection[str]) -> list[tuple[str, ...]]:
@@ -91,6 +151,6 @@ def _duplicate(source: str, other: str, key: tuple[str, ...]) -> Refusal:
     return Refusal(
         Status.DUPLICATE,
         printable(f"{source} has the same {what} as {other}.")
-        + " If it is a retry of that post, delete it; if it is another post, make it differ."
+        + f"\n{_RETRY}"
         + (setting if kind in ("content", "slug") else ""),
     )

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from ..document import Record
+from ..fields import decode_text
 from ..posts.pages import PostPages
 from ..posts.plan import Plan, plan_posts, plan_without_posts
 from ..posts.previous import Previous
@@ -17,8 +18,10 @@ from ..site.derived import Derived
 from ..site.options import SiteOptions
 from ..site.patterns import Globs, with_contents
 from .change import Change
+from .dead import DeadReferences
 from .links import Links, base_of, bases_of, parts, spelled_base
 from .outline import Outline, references
+from .redirects import READERS, Redirects
 
 T = TypeVar("T")
 
@@ -29,14 +32,6 @@ class Destination(Record):
     is_ungated: Callable[[str], bool]  # rule 21
     left_out: Container[str]  # by exclude
     holds_source: bool  # the site is built in place, on the branch that its sources are on
-
-
-class Leads(Record):
-    """Where a page leads: each to a file that is added or removed, or to an address with none."""
-
-    links: frozenset[str]
-    loads: frozenset[str]
-    shows: frozenset[str]
 
 
 class Facts(Record, dict=True):
@@ -85,7 +80,7 @@ class Facts(Record, dict=True):
 
     def bases_in(self, home: bytes) -> set[str]:
         outline, (links, shown) = Outline.of(home), references(home)
-        every = {*links, *shown, *outline.loads, *outline.related}
+        every = {*links, *shown, *outline.loads, *outline.feeds, *outline.related}
         return bases_of(every, outline.canonical, self.change.known)
 
     def resolve(self, page: str, link: str) -> str | None:
@@ -100,20 +95,35 @@ class Facts(Record, dict=True):
             )
         return self._resolved[key]
 
-    def leads(self, page: str) -> Leads:
-        def unsettled(links: Iterable[str]) -> frozenset[str]:
-            found = filter(None, (self.resolve(page, link) for link in links))
-            return frozenset(t for t in found if t not in change.files or t not in change.old)
-
+    def links_from(self, page: str) -> frozenset[str]:
+        """Where a page links to, less the files that both builds have. See `resolve`."""
         change = self.change
-        if page not in self._leads:
-            outline, (links, shown) = change.outline(page), references(change.read(page))
-            self._leads[page] = Leads(
-                links=unsettled((*links, *outline.related)),
-                loads=unsettled(outline.loads),
-                shows=unsettled(shown),
+        if page not in self._links_from:
+            links = (*references(change.read(page))[0], *change.outline(page).related)
+            found = filter(None, (self.resolve(page, link) for link in links))
+            self._links_from[page] = frozenset(
+                path for path in found if path not in change.files or path not in change.old
             )
-        return self._leads[page]
+        return self._links_from[page]
+
+    @cached_property
+    def dead(self) -> DeadReferences:
+        return DeadReferences(
+            self.change, self.previous, self._links, self.redirects, self.destination.is_ungated
+        )
+
+    @cached_property
+    def redirects(self) -> Redirects:
+        """A host reads its settings from the build, or from the root of the source."""
+        texts = {name: self.tree.text(name) for name in READERS if name in self.tree.files}
+        texts.pop("_redirects", None)  # only ever from the build
+        built = (name for name in READERS if name in self.change.files)
+        return Redirects(texts | {name: decode_text(self.change.read(name)) for name in built})
+
+    @property
+    def is_built_by_host(self) -> bool:
+        """Jekyll's sources are pushed, and the host makes more pages and styles from them."""
+        return "_config.yml" in self.change.files and ".nojekyll" not in self.change.files
 
     def is_copied(self, path: str) -> bool:
         return self.tree.has_copy(path, self.change.files[path])
@@ -135,14 +145,17 @@ class Facts(Record, dict=True):
     @cached_property
     def _links(self) -> Links:
         remembered = self.previous.memory.bases if self.previous.memory else ()
-        return Links(filter(None, (*self.bases, *remembered, self.site_base)))
+        bases, folder = [*self.bases, *remembered], self.options.destination_dir
+        if folder:  # the links of a site in a folder may well lead to the site above it
+            bases = [base for base in bases if base.endswith(f"/{folder}/")]
+        return Links(filter(None, (*bases, self.site_base)), shares_host=bool(folder))
 
     @cached_property
     def _resolved(self) -> dict[tuple[str, str], str | None]:
         return {}
 
     @cached_property
-    def _leads(self) -> dict[str, Leads]:
+    def _links_from(self) -> dict[str, frozenset[str]]:
         return {}
 
 

@@ -27,6 +27,11 @@ class Kind(Enum):
         "Build into an empty folder and without drafts, or take the post out of draft. If the"
         " generator always builds drafts, leave their pages out with exclude.",
     )
+    UNLISTED_DRAFT = (
+        Topic.DRAFT,
+        "A draft has a page that is noindex and unlinked",
+        "Anyone who has its address can read it. If that is not meant, build without drafts.",
+    )
     DRAFT_FILE = (
         Topic.DRAFT,
         "A draft's file is in the build",
@@ -41,6 +46,16 @@ class Kind(Enum):
         Topic.DRAFT,
         "A draft's text is given away",
         "The template of that file probably reads every post. Make it skip drafts.",
+    )
+    DRAFT_EXTRA = (
+        Topic.DRAFT,
+        "A new file is there only for a draft",
+        "It becomes public before the draft does. To hold it back, leave it out with exclude.",
+    )
+    LOCKED_TEXT = (
+        Topic.DRAFT,
+        "A locked post's text can be read without its password",
+        "Check that the post is encrypted, and that feeds and search indexes skip it.",
     )
     SECRET = (
         Topic.SECRET,
@@ -104,6 +119,21 @@ class Kind(Enum):
         "A tenth of the pages or more are gone, and still linked",
         "The build probably stopped early. Read its log.",
     )
+    MOST_GONE = (
+        Topic.LOSS,
+        "The first publish would delete most of what is on the branch",
+        "Check site-dir and destination-dir. Name in keep what other tools put there.",
+    )
+    PAGES_GONE = (
+        Topic.LOSS,
+        "A tenth of the pages or more are gone, with no redirect",
+        "Links from other sites will fail. If the pages have moved, add redirects.",
+    )
+    DEAD_LINK = (
+        Topic.LOSS,
+        "A link leads nowhere",
+        "Mend the link, or add what it links to. If the host has it, name it in keep.",
+    )
     OTHERS = (
         Topic.LOSS,
         "Someone else put a file on the branch, and the build lacks it",
@@ -123,6 +153,26 @@ class Kind(Enum):
         Topic.BROKEN,
         "Links have a new base",
         "Check the build's base URL. If the site has moved, set site-url to its new address.",
+    )
+    NOT_THERE = (
+        Topic.LOSS,
+        "A page loads a stylesheet or a script that is not there",
+        "Check its address, and the step that builds assets. If the host has it, name it in keep.",
+    )
+    PICTURES_LOST = (
+        Topic.LOSS,
+        "A page has lost its pictures",
+        "Their addresses have changed, and lead nowhere. Check the template and the base URL.",
+    )
+    NO_PICTURES = (
+        Topic.LOSS,
+        "A page shows pictures that are not there",
+        "Check their addresses, and that the files are committed.",
+    )
+    HOME_REPLACED = (
+        Topic.BROKEN,
+        "The home page has stopped leading to the site's pages",
+        "Its template or its source has probably changed by mistake. Look at the built page.",
     )
     HIDDEN = (
         Topic.BROKEN,
@@ -174,12 +224,13 @@ class Finding(Record):
     source: str = ""  # the draft or post that it concerns
     detail: str = ""  # tells it from an earlier one in the same file
     always_refuses: bool = False  # no mode and no approval lets it through
+    only_warns: bool = False  # in every mode
     was_in_old: Callable[[bytes], bool] | None = None
     may_refuse: bool = True  # if not, it is only remembered, so as not to be new next time
 
     @property
     def mark(self) -> str:
-        """How it is remembered. What is public of a draft in one file is no news in another."""
+        """How it is remembered. A leak goes by its draft, so it is not new in a second file."""
         if self.kind.topic is Topic.DRAFT:
             return mark_of(self.source) + _digest(self.kind.name)[:4]
         return mark_of(self.path) + _digest(f"{self.kind.name} {self.about}{self.detail}")[:4]
@@ -188,6 +239,11 @@ class Finding(Record):
     def line(self) -> str:
         notes = ", ".join(filter(None, (self.source, self.about)))
         return f"{self.path} ({notes})" if notes else self.path
+
+
+def stopped(cause: str) -> str:
+    """The first line of a refusal. Headings and receipts quote it, so it names no path."""
+    return f"The gate stopped this build: {cause[0].lower()}{cause[1:]}."
 
 
 def mark_of(path: str) -> str:

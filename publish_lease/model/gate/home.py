@@ -1,15 +1,16 @@
 """The home page, and whether search engines may see the site."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from ..posts.routes import HOME
+from ..posts.routes import HOME, is_page
 from .facts import Facts
-from .finding import Finding, Kind
+from .finding import Finding, Kind, mark_of
 from .outline import Outline, references
 
 # A site of fewer posts may well do without a stylesheet, or a list of posts, from one day on.
 MANY_POSTS = 5
+MANY_LINKS = 8
 
 
 def bare_home(facts: Facts) -> Iterator[Finding]:
@@ -33,6 +34,53 @@ def bare_home(facts: Facts) -> Iterator[Finding]:
             yield Finding(
                 kind=Kind.BROKEN, path=HOME, about=about, was_in_old=test, may_refuse=may_refuse
             )
+
+
+def replaced_home(facts: Facts) -> Iterator[Finding]:
+    """The home page has become a redirect, or has lost half of its links to pages that stay."""
+    change, memory = facts.change, facts.previous.memory
+    if HOME not in change.files:
+        return
+    remembered = memory.home_links if memory and not facts.previous.has_moved else None
+    can_tell = HOME in change.old and (bool(change.old[HOME]) or remembered is not None)
+    if change.outline(HOME).is_redirect:
+        yield Finding(
+            kind=Kind.HOME_REPLACED,
+            path=HOME,
+            about="it is a redirect",
+            was_in_old=lambda old: Outline.of(old).is_redirect,
+            may_refuse=can_tell,
+        )
+        return
+    if not can_tell or change.old[HOME] == change.files[HOME]:
+        return
+    linked = len(home_links(facts, change.read(HOME)))
+    staying = [page for page in change.pages if page in change.old and page != HOME]
+
+    def has_lost_links(before: Collection[str]) -> bool:
+        """New posts push old ones off the page, so a link to any page makes up for a lost one."""
+        least = max(MANY_LINKS, 2 * linked)
+        return len(before) >= least and len(set(map(mark_of, staying)) & set(before)) >= least
+
+    if remembered is None and len(staying) >= max(MANY_LINKS, 2 * linked):
+        was_in_old = lambda old: not has_lost_links(home_links(facts, old))  # noqa: E731
+    elif remembered and has_lost_links(remembered):
+        was_in_old = None
+    else:
+        return
+    yield Finding(
+        kind=Kind.HOME_REPLACED,
+        path=HOME,
+        about=f"it has lost half of its links, and has {linked:,} left",
+        detail=change.old[HOME],
+        was_in_old=was_in_old,
+    )
+
+
+def home_links(facts: Facts, home: bytes) -> list[str]:
+    """The marks of the pages that a home page links to."""
+    found = {facts.resolve(HOME, link) or "" for link in references(home)[0]} - {HOME}
+    return sorted(mark_of(path) for path in found if is_page(path) and path[0] != "/")
 
 
 def hidden_site(facts: Facts) -> Iterator[Finding]:

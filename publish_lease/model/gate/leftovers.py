@@ -1,34 +1,17 @@
-"""Secrets, and files that were not meant for the site."""
+"""Files that were not meant for the site."""
 
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from ..posts.routes import folders_above, is_page
 from ..posts.tree import FONTS, PICTURES, PROSE, file_type
 from ..text import counted
-from .change import START, is_text
+from .change import is_text
 from .facts import Facts, found_in
 from .finding import Finding, Kind
 from .prose import file_names, last_word
 
-_BEGINNINGS = {
-    "a private key": (
-        Kind.SECRET,
-        rb"(?s)(?:Bag Attributes.{0,400}|-----BEGIN (?:CERTIFICATE|EC PARAMETERS).{0,8000})?"
-        rb"-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File|AGE-SECRET-KEY-"
-        rb'|\{.{0,400}"private_key": ?"-----BEGIN',
-    ),
-    "a database dump": (
-        Kind.SECRET,
-        rb"[-/*!M\s\d\\a-z]{0,80}(?:(?:MySQL|MariaDB|phpMyAdmin SQL|Adminer .{0,20}) [Dd]ump"
-        rb"|PostgreSQL database (?:cluster )?dump)|PGDMP|PRAGMA foreign_keys=OFF;\s+BEGIN",
-    ),
-    "": (Kind.POINTER, rb"version https://git-lfs\.github\.com/spec/"),
-}
-_TOKEN_STARTS = (b"ghp_", b"gho_", b"ghs_", b"github_pat_", b"sk_live_", b"xoxb-", b"xoxp-")
-_TOKEN = re.compile(rb"\b(?:%b)[\w-]{24,255}" % b"|".join(_TOKEN_STARTS))
 _ASSETS = PICTURES | FONTS | {"css", "js", "mjs"}
 # Hosts, browsers and crawlers ask for these by name.
 _BY_CONVENTION = re.compile(
@@ -38,34 +21,8 @@ _BY_CONVENTION = re.compile(
 )
 
 
-def secret_files(facts: Facts) -> Iterator[Finding]:
-    for path in facts.change.fresh:
-        start = facts.change.start(path)
-        for about, (kind, pattern) in _BEGINNINGS.items():
-            if _begins(pattern, start):
-                # A dump may be made anew by each build. Another key is another secret.
-                key = start if about == "a private key" else b""
-                was_in_old = partial(_begins, re.escape(key.lstrip()) or pattern)
-                yield Finding(
-                    kind=kind, path=path, about=about, detail=key.hex(), was_in_old=was_in_old
-                )
-
-
-def tokens(facts: Facts) -> Iterator[Finding]:
-    """An access token that the build put in. One that a post quotes is an example."""
-    seen = {
-        path: found
-        for path in facts.change.fresh_text
-        if (found := _tokens(facts.change.read(path)))
-    }
-    quoted = facts.written(set().union(*seen.values()), _tokens, facts.tree.prose)
-    for path, found in seen.items():
-        if secret := found - quoted:
-            was_in_old = partial(_has_tokens, secret)
-            about, detail = "an access token", repr(sorted(secret))
-            yield Finding(
-                kind=Kind.SECRET, path=path, about=about, detail=detail, was_in_old=was_in_old
-            )
+def is_asked_for_by_name(path: str) -> bool:
+    return _BY_CONVENTION.search(path) is not None
 
 
 def published_sources(facts: Facts) -> Iterator[Finding]:
@@ -96,7 +53,7 @@ def leftovers(facts: Facts) -> Iterator[Finding]:
         if file_type(path) not in usual
         and posixpath.basename(path) not in facts.tree.blobs_by_name
         and change.files[path] not in blobs
-        and not (_BY_CONVENTION.search(path) or _is_a_twin(facts, path) or facts.is_allowed(path))
+        and not (is_asked_for_by_name(path) or _is_a_twin(facts, path) or facts.is_allowed(path))
         and not (facts.destination.holds_source and file_type(path) in PROSE)
     ]
     widgets = _widgets(facts) if suspects else set()
@@ -108,10 +65,15 @@ def leftovers(facts: Facts) -> Iterator[Finding]:
 
 
 def _widgets(facts: Facts) -> set[str]:
-    """New folders from which a page loads a script. It works out the other files' names itself."""
-    loaded = {path for page in facts.change.fresh_pages for path in facts.leads(page).loads}
-    folders = {posixpath.dirname(path) for path in loaded.intersection(facts.change.added)}
-    return folders - set(map(posixpath.dirname, facts.change.old))
+    """New folders with a script that the site loads. It works out the other files' names itself."""
+    change = facts.change
+    old_folders = set(map(posixpath.dirname, change.old))
+    scripts = [p for p in change.added if file_type(p) in ("js", "mjs")]
+    scripts = [p for p in scripts if posixpath.dirname(p) not in old_folders]
+    folders = set(map(posixpath.dirname, scripts))
+    users = (p for p in change.fresh_text if is_page(p) or posixpath.dirname(p) not in folders)
+    named = found_in(map(change.read, users), set(map(last_word, scripts)), file_names)
+    return {posixpath.dirname(path) for path in scripts if last_word(path) in named}
 
 
 def _is_a_twin(facts: Facts, path: str) -> bool:
@@ -120,15 +82,3 @@ def _is_a_twin(facts: Facts, path: str) -> bool:
     if file_type(path) in ("gz", "br", "zst"):
         return stem in files
     return is_text(path) and any(f"{stem}{end}" in files for end in (".html", "/index.html", ""))
-
-
-def _begins(pattern: bytes, data: bytes) -> bool:
-    return re.match(pattern, data[:START].removeprefix(b"\xef\xbb\xbf").lstrip()) is not None
-
-
-def _tokens(data: bytes) -> set[bytes]:
-    return set(_TOKEN.findall(data)) if any(start in data for start in _TOKEN_STARTS) else set()
-
-
-def _has_tokens(secret: set[bytes], old: bytes) -> bool:
-    return secret <= _tokens(old)

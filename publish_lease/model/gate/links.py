@@ -20,6 +20,11 @@ def parts(link: str) -> tuple[str, str]:
     return (url[1].lower(), url[3] or "/") if url[1] else ("", url[3])
 
 
+def is_relative(link: str) -> bool:
+    path = parts(link)[1]
+    return bool(path) and not path.startswith("/")
+
+
 def base_of(link: str, paths: Container[str]) -> str | None:
     """What stands before the path of a built file in an absolute link: `//host/blog/` or `/`."""
     host, path = parts(link)
@@ -48,10 +53,36 @@ def bases_of(links: Collection[str], canonical: str, paths: Container[str]) -> s
 
 
 class Links:
-    def __init__(self, bases: Iterable[str]) -> None:
+    """`bases` are where the site is served. `shares_host` says that a site may lie above it."""
+
+    def __init__(self, bases: Iterable[str], *, shares_host: bool = False) -> None:
         known = {parts(base) for base in bases}
+        self._hosts = {host for host, _ in known} | {""}
+        self._folders = tuple({unquote(folder) for _, folder in known})
+        self._shares_host = shares_host
         known |= {("", path) for _, path in known} | {("", "/")}
         self._bases = sorted(known, key=lambda base: -len(base[1]))
+
+    def is_others(self, page: str, link: str, paths: Container[str]) -> bool:
+        """Whether a link that finds no file of the build may find one outside it."""
+        path = parts(link)[1]
+        if is_relative(link):
+            climbs = posixpath.normpath(f"{posixpath.dirname(page)}/{path}".lstrip("/"))[:2] == ".."
+            return climbs and (self._shares_host or "/" not in (self._folders or "/"))
+        if not self._folders:  # any start of the path may be the site's own
+            return self._shares_host or base_of(link, paths) is not None
+        return not unquote(f"{path}/").startswith(self._folders)
+
+    def wrong_base(self, link: str, paths: Container[str]) -> str | None:
+        """What stands in place of the site's base, in a link that ends in one of its files."""
+        host, path = parts(link)
+        if host not in self._hosts:  # a slash too many or too few: //css/a.css, //example.comcss/
+            folders = (host.removeprefix(own) for own in self._hosts)
+            is_ours = any("." not in folder and folder + path in paths for folder in folders)
+            return f"//{host}/" if is_ours else None
+        if self._shares_host or not self._folders or is_relative(link):
+            return None
+        return None if unquote(f"{path}/").startswith(self._folders) else base_of(link, paths)
 
     def address(self, page: str, link: str) -> str | None:
         """The address within the site, or None for a link that leaves it."""

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Collection
 
-from ..posts.routes import HOME
+from msgspec.structs import replace
+
+from ..posts.routes import HOME, is_page
 from ..site.gate_memory import GateMemory
 from .facts import Facts
-from .finding import MARK_OF_PATH, Finding, Kind, mark_of
+from .finding import MARK_OF_PATH, Finding, Kind, Topic, mark_of
+from .home import home_links
 
 
 def unconfirmed(facts: Facts, found: Collection[Finding]) -> list[Finding]:
@@ -31,21 +34,61 @@ def only_new(
     return [f for f in found if f.may_refuse and not (f.was_in_old and f.mark in public)]
 
 
+def despite_outside_push(
+    facts: Facts, new: Collection[Finding], published: Facts, also_new: Collection[Finding]
+) -> list[Finding]:
+    """The findings that stand when someone else has pushed since the last publication.
+
+    `new` compares the build with the branch, and `also_new` with that publication. A finding must
+    be in both, so that going back to the publication is never refused.
+    """
+    twice, is_repair = set(map(_subject, also_new)), _is_repair(facts, published)
+    # Where one has a file and the other never had it, the two word a dead load differently.
+    unloaded = {Kind.NOT_LOADED, Kind.NOT_THERE}
+    other_wording = unloaded - {f.kind for f in new} if unloaded & {f.kind for f in new} else set()
+    is_unloaded = any(finding.kind in other_wording for finding in also_new)
+    return [
+        replace(f, only_warns=True) if is_repair and f.kind in (Kind.STRAY, Kind.LEFTOVER) else f
+        for f in new
+        if _subject(f) in twice
+        or (f.kind in unloaded and is_unloaded)
+        or (f.kind is Kind.OTHERS and not is_repair)
+    ]
+
+
+def _subject(finding: Finding) -> tuple[Topic, str]:
+    return finding.kind.topic, finding.path
+
+
+def _is_repair(facts: Facts, published: Facts) -> bool:
+    """Whether the outside push removed a file that the build has, or changed most of the pages."""
+    before, now = published.change.old, facts.change.old
+    if any(path in before and path not in now for path in facts.change.files):
+        return True
+    pages = [page for page in before if is_page(page) and before[page]]
+    return 2 * sum(now.get(page) != before[page] for page in pages) > max(len(pages), 2)
+
+
 def to_remember(facts: Facts, found: Collection[Finding]) -> GateMemory:
     """Today's suspicions, and earlier ones about what was not looked at again."""
     marks = {finding.mark for finding in found if finding.was_in_old}
     if earlier := _remembered(facts):
-        drafts = [draft.path for draft in facts.drafts]
+        drafts = [s.path for s in facts.pages.sources if s.draft or s.is_locked]
         unread = facts.change.files.keys() - {*facts.change.fresh, HOME, "robots.txt"}
         kept = set(map(mark_of, (*unread, *drafts)))
         earlier -= {Finding(kind=Kind.DRAFT_PAGE, path="", source=path).mark for path in drafts}
         marks.update(mark for mark in earlier if mark[:MARK_OF_PATH] in kept)
+    home = facts.change.read(HOME) if HOME in facts.change.files else b""
+    # Links to the old base still count as alive this time. Next time they must not look new.
+    has_new_base = facts.previous.memory and not facts.bases.issuperset(facts.previous.memory.bases)
     due = (post.path for post in facts.living if post.is_post and post.day <= facts.today)
     return GateMemory(
         has_looked=True,
         bases=tuple(sorted(facts.bases)),
         marks=tuple(sorted(marks)),
         pageless=tuple(sorted(mark_of(path) for path in due if path not in facts.pages.routes)),
+        dead=None if has_new_base else facts.dead.marks,
+        home_links=tuple(home_links(facts, home)),
     )
 
 
@@ -58,4 +101,5 @@ def _is_plainly_old(facts: Facts, finding: Finding) -> bool:
     is_unchanged = old == facts.change.files[finding.path]
     if facts.previous.memory is None:  # the first look, when nothing can say what a host served
         return is_unchanged or old == ""
-    return is_unchanged and finding.kind is not Kind.DRAFT_PAGE  # there, the source has changed
+    # An unchanged page is still new as a draft's page, since then its source has changed.
+    return is_unchanged and finding.kind not in (Kind.DRAFT_PAGE, Kind.UNLISTED_DRAFT)

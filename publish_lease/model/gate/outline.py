@@ -1,6 +1,7 @@
 """A quick look at a page. Every expression here takes linear time, whatever the page holds."""
 
 import re
+from functools import lru_cache
 from html import unescape
 from itertools import islice
 from sys import intern
@@ -16,11 +17,12 @@ _UNSEEN = re.compile(
 _TAG = re.compile(r"<[^<>]*+>")
 _TITLE = re.compile(r"<title\b[^<>]*+>([^<]{0,500})", re.IGNORECASE)
 _H1 = re.compile(r"<h1\b[^<>]*+>((?:[^<]|<(?!/h1)){0,500}+)", re.IGNORECASE)
-_HEAD_TAG = re.compile(r"<(link|script|meta)\s([^<>]*+)>", re.IGNORECASE)
+_HEAD_TAG = re.compile(r"<(link|script|meta|base)\s([^<>]*+)>", re.IGNORECASE)
 _VALUE = r"""\s*+=\s*+(?:"([^"<]*+)"|'([^'<]*+)'|([^\s<>"']++))"""
 _ATTRIBUTE = re.compile(rf"(?<![\w:-])([\w:-]++){_VALUE}")
 _LINK = re.compile(rf"<(?:a|area|iframe|frame)(?=\s)[^<>]*?\s(?:href|src){_VALUE}", re.IGNORECASE)
 _SHOWN = re.compile(rf"<(?:img|source|video|audio)(?=\s)[^<>]*?\ssrc{_VALUE}", re.IGNORECASE)
+_LAZY = re.compile(rf"<img(?=\s)[^<>]*?\sdata-src{_VALUE}", re.IGNORECASE)
 _CONTENT = re.compile(r"<(?:script|img|iframe|frame|svg|video|embed|object|canvas)\b|>\s*+[^<\s]")
 _TITLE_PARTS = re.compile(r" [|·•–—»:/-]+ |[|｜]")
 
@@ -29,7 +31,9 @@ class Outline(Record):
     title: str
     headings: tuple[str, ...]
     canonical: str
-    loads: tuple[str, ...]  # stylesheets, scripts and feeds
+    base: str  # what <base> says that relative links start from
+    loads: tuple[str, ...]  # stylesheets and scripts
+    feeds: tuple[str, ...]
     related: tuple[str, ...]  # what other <link> tags name
     is_redirect: bool
     is_noindex: bool
@@ -41,7 +45,8 @@ class Outline(Record):
     def of(cls, data: bytes) -> Self:
         text = markup(data)
         lower = text.lower()
-        canonical, refresh, loads, related, is_noindex = "", "", [], [], False
+        canonical, base, refresh, is_noindex = "", "", "", False
+        loads, feeds, related = [], [], []
         for tag, attributes in _HEAD_TAG.findall(text):
             has = {n.lower(): _chosen(value) for n, *value in _ATTRIBUTE.findall(attributes)}
             rel, link = has.get("rel", "").lower().split(), has.get("href") or has.get("src", "")
@@ -50,10 +55,14 @@ class Outline(Record):
                     refresh = refresh or has.get("content", "")
                 is_for_robots = has.get("name", "").lower() in ("robots", "googlebot")
                 is_noindex |= is_for_robots and "noindex" in has.get("content", "").lower()
+            elif tag.lower() == "base":
+                base = base or link
             elif "canonical" in rel:
                 canonical = canonical or link
-            elif tag.lower() == "script" or "stylesheet" in rel or "+xml" in has.get("type", ""):
+            elif tag.lower() == "script" or "stylesheet" in rel or "modulepreload" in rel:
                 loads.append(link)
+            elif "+xml" in has.get("type", ""):
+                feeds.append(link)
             else:
                 related.append(link)
         title = _TITLE.search(text.partition("<svg")[0]) or _TITLE.search(
@@ -64,7 +73,9 @@ class Outline(Record):
             title=_plain(title[1]) if title else "",
             headings=tuple(map(_plain, headings)),
             canonical=canonical,
+            base=base,
             loads=tuple(map(intern, filter(None, loads))),
+            feeds=tuple(map(intern, filter(None, feeds))),
             related=tuple(filter(None, related)),
             is_redirect=_is_only_a_redirect(refresh, lower)
             or (len(data) < 2000 and b"window.location" in data),
@@ -83,6 +94,7 @@ class Outline(Record):
         return {self.title, *before, *after, *self.headings} - {""}
 
 
+@lru_cache(maxsize=1)  # a page's outline and its references are asked for in turn
 def markup(data: bytes) -> str:
     """The page without its comments, and with its scripts and styles emptied."""
     return _UNSEEN.sub(lambda unseen: f"<{unseen[1]}" if unseen[1] else "", decode_text(data))
@@ -91,7 +103,8 @@ def markup(data: bytes) -> str:
 def references(data: bytes) -> tuple[set[str], set[str]]:
     """What a page links to, and the pictures and other media that it shows."""
     text = markup(data)
-    return set(map(_chosen, set(_LINK.findall(text)))), set(map(_chosen, _SHOWN.findall(text)))
+    shown = _SHOWN.findall(text) + (_LAZY.findall(text) if "data-src" in text else [])
+    return set(map(_chosen, set(_LINK.findall(text)))), set(map(_chosen, shown))
 
 
 def _body(page: str) -> str:

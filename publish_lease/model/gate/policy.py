@@ -3,7 +3,19 @@
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 
-from . import bases, broken, drafts, home, leftovers, losses, paths, posts, strays
+from . import (
+    bases,
+    broken,
+    drafts,
+    home,
+    leftovers,
+    losses,
+    paths,
+    posts,
+    references,
+    secrets,
+    strays,
+)
 from .facts import Facts
 from .finding import Finding, Kind, Topic
 
@@ -17,31 +29,32 @@ SOURCE_RULES: tuple[Rule, ...] = (
     posts.unplaced_posts,
 )
 RULES: tuple[Rule, ...] = (
+    references.dead_references,  # first, since it reads each page's outline on its way
     *SOURCE_RULES,
     drafts.draft_files,
     drafts.draft_addresses,
     drafts.draft_text,
+    drafts.draft_extras,
+    drafts.locked_text,
     posts.future_posts,
-    leftovers.secret_files,
-    leftovers.tokens,
+    secrets.secret_files,
+    secrets.tokens,
     leftovers.published_sources,
     leftovers.leftovers,
     strays.stray_pages,
     losses.lost_home,
     losses.lost_posts,
     losses.lost_pages,
-    losses.lost_assets,
-    losses.lost_imports,
-    losses.unbuilt_assets,
-    losses.lost_while_linked,
-    losses.unbuilt_posts,
+    losses.lost_settings,
     losses.others_files,
+    losses.adopted_site,
     broken.broken_pages,
     broken.unrendered_pages,
     broken.emptied_posts,
     broken.overwritten_pages,
     broken.broken_files,
     home.bare_home,
+    home.replaced_home,
     home.hidden_site,
     bases.dev_servers,
     bases.wrong_bases,
@@ -81,9 +94,9 @@ def only_reports(facts: Facts, purpose: Purpose) -> bool:
 def refuses(facts: Facts, purpose: Purpose, finding: Finding) -> bool:
     """If not, the finding is a warning."""
     topic, mode = finding.kind.topic, facts.options.gate
-    if finding.always_refuses:
+    if finding.always_refuses or finding.kind is Kind.UNLISTED_DRAFT:
         return True
-    if only_reports(facts, purpose):
+    if finding.only_warns or only_reports(facts, purpose):
         return False
     if finding.kind is Kind.FUTURE:
         return facts.options.future_posts == "refuse"

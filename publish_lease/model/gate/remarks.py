@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from ..posts.source import EMPTY_HASH, Source
 from ..text import counted, indented, printable
 from .facts import Facts
 from .finding import Finding, Kind
@@ -24,6 +25,19 @@ def post_warnings(facts: Facts) -> Iterator[str]:
             "\nIf the build has one, name it in routes. If the file is no post, leave it out with a"
             " !PATTERN line in posts."
         )
+    if early := [f"{post.path} (dated {post.day})" for post in _almost_due(facts)]:
+        yield _listed("A post of today or tomorrow has no page yet", early) + (
+            "\nThe generator probably takes its time to be in the future. If it is meant to be out,"
+            " give its date a time zone. Otherwise build again once it is due."
+        )
+
+
+def _almost_due(facts: Facts) -> Iterator[Source]:
+    """An author's clock may be up to a day ahead of the generator's."""
+    for post in facts.living:
+        is_built = post.path in facts.pages.routes or post.path in facts.previous.routes
+        if post.is_post and not (is_built or post.is_partial or post is facts.named):
+            yield from [post] if 0 <= (post.day - facts.today).days <= 1 else []
 
 
 def change_warnings(facts: Facts) -> Iterator[str]:
@@ -33,11 +47,12 @@ def change_warnings(facts: Facts) -> Iterator[str]:
         yield _listed("The next build will withdraw a post whose source is in no commit", loose) + (
             "\nCommit and push it."
         )
+    now = (_renamed(facts) | facts.pages.routes) if facts.change.removed else {}
     moved = [
-        f"{page} is now {facts.pages.routes[path][0]}"
-        for path, pages in (facts.previous.routes.items() if facts.change.removed else ())
+        f"{page} is now {now[path][0]}"
+        for path, pages in (facts.previous.routes.items() if now else ())
         for page in pages
-        if page not in facts.change.files and path in facts.pages.routes
+        if page not in facts.change.files and path in now and not facts.redirects.serves(page)
     ]
     if moved:
         yield _listed("A post has moved, and its old address has no redirect", moved)
@@ -54,9 +69,26 @@ def change_warnings(facts: Facts) -> Iterator[str]:
         )
 
 
+def _renamed(facts: Facts) -> dict[str, tuple[str, ...]]:
+    """The pages of the new post that each deleted one has become: it has the same text or date."""
+    new = [t for post in facts.plan.arrivals for t in post.translations]
+    by_text = {(t.locale, t.content_hash): t.routes for t in new if t.content_hash != EMPTY_HASH}
+    by_date = {(t.locale, t.date): t.routes for t in new if t.date}
+    return {
+        old.source: routes
+        for old in facts.plan.withdrawn
+        if not facts.tree.exists(old.source)
+        if (
+            routes := by_text.get((old.locale, old.content_hash))
+            or by_date.get((old.locale, old.date))
+        )
+    }
+
+
 def public_drafts(found: Iterable[Finding], new: Iterable[Finding]) -> Iterator[str]:
+    kinds = (Kind.DRAFT_PAGE, Kind.UNLISTED_DRAFT)
     news = {finding.path for finding in new}
-    if pages := [f.line for f in found if f.kind is Kind.DRAFT_PAGE and f.path not in news]:
+    if pages := [f.line for f in found if f.kind in kinds and f.path not in news]:
         yield _listed("A draft has a page, and it is public", pages) + (
             "\nTo take it down, build into an empty folder and without drafts."
         )

@@ -74,7 +74,7 @@ def _unlinked(facts: Facts, suspects: set[str], pages: Iterable[str]) -> set[str
     left = set(suspects)
     pending = [page for page in pages if page not in left]
     while pending and left:
-        reached = left & facts.leads(pending.pop()).links
+        reached = left & facts.links_from(pending.pop())
         left -= reached
         pending += reached
     return left

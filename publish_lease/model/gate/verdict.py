@@ -9,7 +9,7 @@ from ..receipts import Check
 from ..status import GateFailed
 from ..text import counted, indented, printable
 from .facts import Facts
-from .finding import Finding, Kind, Topic
+from .finding import Finding, Kind, Topic, stopped
 from .policy import Purpose, refuses
 from .remarks import unmatched_patterns
 
@@ -27,7 +27,8 @@ class Verdict(Record):
 def decide(facts: Facts, purpose: Purpose, findings: Sequence[Finding]) -> Verdict:
     stopping = tuple(finding for finding in findings if refuses(facts, purpose, finding))
     reported = tuple(finding for finding in findings if not refuses(facts, purpose, finding))
-    result = f"reported: {_count(reported)}" if reported else "passed"
+    waived = [finding for finding in reported if not finding.only_warns]
+    result = f"reported: {_count(waived)}" if waived else "passed"
     if stopping:
         code = (
             None
@@ -77,15 +78,31 @@ def paths_of(
 
 
 def _refusal(facts: Facts, findings: Sequence[Finding], code: str | None) -> GateFailed:
-    lines = [f"The gate stopped this build with {_count(findings)}. Nothing was published."]
+    first, *others = dict.fromkeys(finding.kind for finding in _distinct(findings))
+    more = f", and {counted(len(others), 'other problem')}" if others else ""
+    lines = [
+        stopped(first.heading + more),
+        f"Nothing was published, because of {_count(findings)}.",
+    ]
     lines += [*unmatched_patterns(facts), *paragraphs(findings)]
     if code and facts.options.approve:
         given = printable(", ".join(facts.options.approve))
         lines.append(f"The code that was given ({given}) is for other findings or other contents.")
     if code:
+        lines[1] += _removals(facts)
         lines.append(f"If all of it is meant, let exactly this through with:\n  approve: {code}")
     unexpected, missing = paths_of(facts, findings)
     return GateFailed("\n".join(lines), unexpected=unexpected, missing=missing)
+
+
+def _removals(facts: Facts) -> str:
+    """A code lets the whole build out, so count all that would go, and not only the findings."""
+    removed, previous = facts.change.removed, facts.previous
+    if not removed:
+        return ""
+    others = len(previous.foreign.intersection(removed) if previous.publication_id else removed)
+    whose = f", {others:,} of which this site did not publish" if others else ""
+    return f" Approving it removes {counted(len(removed), 'file')}{whose}."
 
 
 def _count(findings: Collection[Finding]) -> str:

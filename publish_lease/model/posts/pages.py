@@ -56,6 +56,11 @@ class PostPages:
         found = (file_at(f"{f}/{alias}", self._paths) for alias in source.aliases for f in folders)
         return tuple(sorted({page for page in found if page} - set(routes)))
 
+    def at_url(self, source: Source) -> list[str]:
+        """The pages at the address that the source's header asks for, whoever has them."""
+        folders = (source.identity.locale, "") if source.url.strip("/") else ()
+        return list(filter(None, (file_at(f"{f}/{source.url}", self._paths) for f in folders)))
+
     def _give(self, source: Source, pages: Sequence[str]) -> None:
         self.routes[source.path] = tuple(pages)
         self.owners.update(dict.fromkeys(pages, source))
@@ -92,9 +97,7 @@ class PostPages:
                 self._give(source, [page])
 
     def _at_url(self, source: Source) -> str | None:
-        folders = (source.identity.locale, "") if source.url.strip("/") else ()
-        found = (file_at(f"{folder}/{source.url}", self._paths) for folder in folders)
-        return next((page for page in found if page and page not in self.owners), None)
+        return next((page for page in self.at_url(source) if page not in self.owners), None)
 
     def _by_title(self, titles: Callable[[str], Iterable[str]]) -> None:
         """For pages named by a number or a transliteration. Old pages are searched only once."""

@@ -9,6 +9,10 @@ from urllib.parse import unquote
 from ..site.patterns import Globs
 
 HOME = "index.html"
+LANGUAGE_SUFFIX = re.compile(
+    r"\.((?:ar|bg|bn|ca|cs|da|de|el|en|eo|es|et|eu|fa|fi|fr|gl|he|hi|hr|hu|id|it|ja|ko|lt|lv|nb|nl"
+    r"|nn|no|pl|pt|ro|ru|sk|sl|sr|sv|ta|th|tr|uk|ur|vi|zh)(?:[-_][A-Za-z]{2,4})?)$"
+)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 

@@ -5,15 +5,16 @@ import re
 from collections.abc import Callable, Collection
 
 from ..document import Record
-from ..site.patterns import Globs, with_contents
 from ..status import Invalid
+from .excluded import Exclusion, exclusions
 from .front_matter import Header, read_data, split
-from .routes import folders_above
+from .routes import LANGUAGE_SUFFIX, folders_above
 
 _YES = {"true", "yes", "on", "y", "t", "1"}
 _NO = {"false", "no", "off", "n", "f", "0"}
 _CONFIG = re.compile(r"(?:config|hugo|zola)\.(?:toml|ya?ml)")
 _ZOLA = re.compile(r"^base_url\b", re.MULTILINE)
+_MAIN_LANGUAGE = re.compile(r"(?im)^default(?:Content|_)Language *[:=]\W*([\w-]+)")
 _FOLDER_DATA = re.compile(r"(?:^|/)(?:_metadata\.ya?ml|\.meta\.yml|([^/]+)/\1(\.11tydata)?\.json)$")
 
 
@@ -21,13 +22,18 @@ class Wishes(Record):
     """None where nothing is said."""
 
     draft: bool | None = None
+    flagged: bool | None = None  # as a draft, by another field than `status`
     no_page: bool | None = None
 
     def over(self, default: "Wishes") -> "Wishes":
         return Wishes(
             draft=default.draft if self.draft is None else self.draft,
+            flagged=default.flagged if self.flagged is None else self.flagged,
             no_page=default.no_page if self.no_page is None else self.no_page,
         )
+
+
+DRAFT = Wishes(draft=True, flagged=True)
 
 
 def wishes_of(header: Header) -> Wishes:
@@ -36,18 +42,15 @@ def wishes_of(header: Header) -> Wishes:
         return True if word in _YES else False if word in _NO else None
 
     status, published = header.value("status").lower(), flag("published")
-    drafts = (
-        flag("draft", "isdraft", "is_draft"),
-        None if published is None else not published,
-        {"draft": True, "published": False}.get(status),
-    )
+    flags = (flag("draft", "isdraft", "is_draft"), None if published is None else not published)
+    drafts = (*flags, {"draft": True, "published": False}.get(status))
     render = header.value("build.render", "_build.render", "render").lower()
     no_pages = (
         flag("headless"),
         (render in _NO or render in ("never", "link")) if render else None,
         flag("permalink") is False or status == "skip" or None,
     )
-    return Wishes(draft=_any_said(drafts), no_page=_any_said(no_pages))
+    return Wishes(draft=_any_said(drafts), flagged=_any_said(flags), no_page=_any_said(no_pages))
 
 
 def _any_said(answers: Collection[bool | None]) -> bool | None:
@@ -59,7 +62,14 @@ class Sections:
 
     def __init__(self, paths: Collection[str], read: Callable[[str], str]) -> None:
         self._by_path: dict[str, Wishes] = {}
-        self._by_pattern: list[tuple[Globs, Wishes]] = []
+        self._by_language: dict[tuple[str, str], Wishes] = {}  # by folder and language
+        self._exclusions: list[Exclusion] = []
+        # Pelican and Nikola hide a page that has `status: draft`. To others it is only a word.
+        self.reads_status = any(
+            path.endswith("pelicanconf.py")
+            or (path.endswith("conf.py") and "BLOG_TITLE" in read(path))
+            for path in paths
+        )
         self._bundles: set[str] = set()
         configs = {
             path.removesuffix(posixpath.basename(path)).removesuffix("config/_default/"): path
@@ -72,8 +82,12 @@ class Sections:
             for root, path in configs.items()
             if "hugo." in path or "baseurl" in read(path).lower()
         )
+        languages = (_MAIN_LANGUAGE.search(read(path)) for path in configs.values())
+        self._main_language = next((found[1].lower() for found in languages if found), "en")
         for path in paths:
             folder, _, name = path.rpartition("/")
+            if name.endswith(("ml", ".json", "conf.py", "ignore")) and _may_be_settings(path):
+                self._exclusions += exclusions(path, read)
             if name.startswith("_index."):
                 self._read_section(folder, read(path), path, path.startswith(zola))
             elif re.fullmatch(r"index(\.[\w-]+)?\.md", name) and folder.startswith(hugo):
@@ -82,23 +96,28 @@ class Sections:
                 self._read_jekyll(folder, read_data(read(path), path))
             elif name == "_quarto.yml":
                 for draft in read_data(read(path), path).values("website.drafts"):
-                    self._set(posixpath.join(folder, draft), Wishes(draft=True))
+                    self._set(posixpath.join(folder, draft), DRAFT)
             elif name.endswith(("ml", ".json")) and _FOLDER_DATA.search(path):
                 self._set(folder, wishes_of(read_data(read(path), path)))
 
     def default_for(self, path: str) -> Wishes:
         """The nearest folder that says anything decides."""
-        wishes = Wishes(draft=True if "_drafts" in path.split("/") else None)
-        for place in (path, *folders_above(path), "") if self._by_path else ():
+        wishes = DRAFT if "_drafts" in path.split("/") else Wishes()
+        for place in (path, *folders_above(path), "") if self._by_path or self._by_language else ():
+            wishes = wishes.over(self._by_language.get((place, self._language(path)), wishes))
             wishes = wishes.over(self._by_path.get(place, wishes))
         if self._bundles and not posixpath.basename(path).startswith("index."):
-            is_resource = not self._bundles.isdisjoint(
-                folders_above(path)
-            )  # of one of Hugo's pages
+            # The other files of a Hugo bundle are its resources, and not pages.
+            is_resource = not self._bundles.isdisjoint(folders_above(path))
             wishes = wishes.over(Wishes(no_page=is_resource or None))
-        for patterns, default in self._by_pattern:
-            wishes = wishes.over(default) if path in patterns else wishes
+        for exclusion in self._exclusions:
+            if exclusion.covers(path):
+                wishes = wishes.over(DRAFT if exclusion.is_draft else Wishes(no_page=True))
         return wishes
+
+    def _language(self, path: str) -> str:
+        suffix = LANGUAGE_SUFFIX.search(posixpath.splitext(path)[0])
+        return suffix[1].lower() if suffix else self._main_language
 
     def _set(self, path: str, wishes: Wishes) -> None:
         if wishes != Wishes():
@@ -110,20 +129,22 @@ class Sections:
             header = split(text, path)[0]
         except Invalid:
             return
-        if is_zola and wishes_of(header).draft:  # it hides all that is in it
-            self._set(folder, Wishes(draft=True))
+        # `_index.fr.md` speaks only for the French pages. A draft section of Zola's hides them all.
+        wishes = DRAFT if is_zola and wishes_of(header).draft else Wishes()
         for cascade in reversed(header.parts("cascade")):
             targets = (*cascade.parts("target"), *cascade.parts("_target"))
             if all(target.data == {"kind": "page"} for target in targets):
-                self._set(folder, wishes_of(cascade))
+                wishes = wishes_of(cascade).over(wishes)
+        if wishes != Wishes():
+            self._by_language[folder, self._language(path)] = wishes
 
     def _read_jekyll(self, folder: str, config: Header) -> None:
         for default in config.parts("defaults"):
             kind, scope = default.value("scope.type"), default.value("scope.path")
             for values in default.parts("values") if scope or kind not in ("", "pages") else ():
                 self._set(posixpath.join(folder, scope or f"_{kind}"), wishes_of(values))
-        try:
-            excluded = (posixpath.join(folder, pattern) for pattern in config.values("exclude"))
-            self._by_pattern.append((Globs(with_contents(excluded)), Wishes(no_page=True)))
-        except Invalid:  # a pattern of Ruby's that is none of ours
-            return
+
+
+def _may_be_settings(path: str) -> bool:
+    """A theme has settings too, for its own example site."""
+    return path.count("/") < 4 and "themes" not in path.split("/")

@@ -13,6 +13,7 @@ from ..site.manifest import Translation
 from ..site.patterns import match_post
 from . import front_matter
 from .dates import parse_date, undated
+from .routes import LANGUAGE_SUFFIX
 from .sections import Wishes, wishes_of
 
 EMPTY_HASH = hashlib.sha256(b"").hexdigest()
@@ -21,10 +22,6 @@ _DATES = ("date", "date.created", "publishdate", "pubdate", "pubdatetime", "publ
 _OTHER_TERMS = ("author", "authors", "series", "keywords")
 _HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
 _NUMBERING = re.compile(r"^[0-9]+[-_. ]+(?=\D)")
-_LANGUAGE_SUFFIX = re.compile(
-    r"\.((?:ar|bg|bn|ca|cs|da|de|el|en|eo|es|et|eu|fa|fi|fr|gl|he|hi|hr|hu|id|it|ja|ko|lt|lv|nb|nl"
-    r"|nn|no|pl|pt|ro|ru|sk|sl|sr|sv|ta|th|tr|uk|ur|vi|zh)(?:[-_][A-Za-z]{2,4})?)$"
-)
 
 
 class Source(Record):
@@ -35,6 +32,7 @@ class Source(Record):
     is_post: bool = True
     draft: bool = False
     no_page: bool = False  # it asks for none
+    is_locked: bool = False  # it has a password
     title: str = ""
     names: tuple[str, ...] = ()  # what its page may be called, the likeliest first
     terms: tuple[str, ...] = ()  # its tags, categories, authors and the like
@@ -74,8 +72,14 @@ def locate(path: str, patterns: Sequence[str]) -> tuple[str, str] | None:
 
 
 def read_source(
-    path: str, data: bytes, patterns: Sequence[str] = (), default: Wishes | None = None
+    path: str,
+    data: bytes,
+    patterns: Sequence[str] = (),
+    default: Wishes | None = None,
+    *,
+    reads_status: bool = True,
 ) -> Source:
+    """`reads_status` says whether `status: draft` makes it a draft."""
     text = decode_text(data)
     header, body = front_matter.split(text, path)
     wishes = wishes_of(header).over(default or Wishes())
@@ -116,8 +120,10 @@ def read_source(
     return Source(
         logical_id=logical_id,
         identity=identity,
-        draft=bool(wishes.draft) or "_drafts" in path.split("/"),
+        draft=bool(wishes.draft if reads_status else wishes.flagged)
+        or "_drafts" in path.split("/"),
         no_page=bool(wishes.no_page),
+        is_locked=bool(header.value("password")),
         title=title,
         names=tuple(dict.fromkeys(filter(None, names))),
         terms=(*identity.tags, *identity.categories, *header.values(*_OTHER_TERMS)),
@@ -172,7 +178,7 @@ def text_hash(text: str) -> str:
 def _identify(path: str, locale: str = "") -> tuple[str, str]:
     """The locale and the logical id. Hugo and Zola mark a translation as `name.fr.md`."""
     name = posixpath.splitext(path)[0]
-    suffix = None if locale else _LANGUAGE_SUFFIX.search(name)
+    suffix = None if locale else LANGUAGE_SUFFIX.search(name)
     return (suffix[1], name[: suffix.start()]) if suffix else (locale, name)
 
 

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
@@ -30,6 +30,7 @@ _NOT_CONTENT = re.compile(
     r"(?:^|/)(?:\.[^/]+|_?(?:archetypes|scaffolds|templates?|layouts|includes|partials|themes?"
     r"|overrides|vendor)|node_modules|exampleSite)/"
 )
+_PASSWORD = re.compile(rb"assword|ASSWORD")
 _SETTINGS = re.compile(
     r"(?i)(?:^|/)(?:_?config/.*|cname|package\.json|\.eleventy\.js|"
     r"(?:[^/]*conf[^/]*|hugo|zola|mkdocs|_quarto|book|site|metadata|consts)"
@@ -105,7 +106,7 @@ class SourceTree(Record, dict=True):
         self, path: str, listed: tuple[str, Translation] | None, built: Container[str]
     ) -> Source:
         data, default = self.read(path), self._sections.default_for(path)
-        if listed and default == Wishes():
+        if listed and default == Wishes() and not _PASSWORD.search(data, 0, 2000):
             logical_id, post = listed
             is_built = all(route in built for route in (*post.routes, *post.aliases))
             if is_built and post.source_hash == text_hash(decode_text(data)):
@@ -128,10 +129,11 @@ class SourceTree(Record, dict=True):
     def _other(self, path: str) -> Source:
         default = self._sections.default_for(path)
         data = b"" if _COMPONENT.search(path) else self.read(path)[:LARGEST_FRONT_MATTER]
+        read = partial(read_source, default=default, reads_status=self._sections.reads_status)
         try:
-            return replace(read_source(path, data, (), default), is_post=False)
+            return replace(read(path, data), is_post=False)
         except Invalid:  # a header over the limit, which only a post must keep to
-            return replace(read_source(path, b"", (), default), is_post=False)
+            return replace(read(path, b""), is_post=False)
 
     @cached_property
     def _sections(self) -> Sections:

@@ -7,7 +7,7 @@ from ...git.remote import Extent
 from ...model.document import Record
 from ...model.gate import forbidden, novelty, policy, remarks, verdict
 from ...model.gate.change import Change
-from ...model.gate.duplicates import refuse_duplicates, refuse_if_public
+from ...model.gate.duplicates import check_near_copies, refuse_duplicates, refuse_if_public
 from ...model.gate.facts import Destination, Facts, gather
 from ...model.gate.finding import Finding
 from ...model.gate.policy import Purpose as Purpose
@@ -15,6 +15,7 @@ from ...model.posts.plan import Plan, plan_without_posts
 from ...model.posts.previous import Previous
 from ...model.receipts import Check, Page
 from ...model.site.gate_memory import GateMemory
+from ...model.site.manifest import Manifest
 from ...model.site.page import LARGEST_PAGE, Html
 from ...model.site.patterns import Globs, at_any_depth, with_contents
 from ...model.site.sameness import fingerprint
@@ -102,11 +103,11 @@ class Gate:
         if self._options.new_post:
             refuse_if_public(facts)
         refuse_duplicates(facts)
-        for warning in remarks.post_warnings(facts):
+        for warning in (*check_near_copies(facts), *remarks.post_warnings(facts)):
             self._context.warn(warning)
         comparison = Comparison(files=files, plan=facts.plan, facts=facts)
-        found = policy.findings_of(facts, policy.SOURCE_RULES)
-        if new := self._only_new(tree, facts, found):
+        found, new = self._findings(tree, facts, policy.SOURCE_RULES)
+        if new:
             self.judge(tree, comparison)  # so that one refusal names every finding
         for warning in remarks.public_drafts(found, new):
             self._context.warn(warning)
@@ -116,11 +117,11 @@ class Gate:
         """Refuse the build, or say what it changes. One that is public already is not judged."""
         if (facts := comparison.facts) is None:
             return GateResult(checks=(Check(name="gate", result="passed"),))
-        found = policy.findings_of(facts, policy.rules_for(facts))
-        passed = verdict.decide(facts, self._purpose, self._only_new(tree, facts, found))
+        found, new = self._findings(tree, facts, policy.rules_for(facts))
+        passed = verdict.decide(facts, self._purpose, new)
         for warning in (*verdict.paragraphs(passed.reported), *remarks.change_warnings(facts)):
             self._context.warn(warning)
-        listed = list(passed.reported)
+        listed = [finding for finding in passed.reported if not finding.only_warns]
         if policy.only_reports(facts, self._purpose):
             listed += policy.findings_of(facts, policy.EXACT_RULES)
         unexpected, missing = verdict.paths_of(facts, listed)
@@ -173,6 +174,26 @@ class Gate:
         if self._revision or (manifest and manifest.paths is not None and not tree.has_moved):
             return frozenset()
         return frozenset(path for path in tree.files if not tree.is_ungated(path))
+
+    def _findings(
+        self, tree: SiteTree, facts: Facts, rules: Sequence[policy.Rule]
+    ) -> tuple[list[Finding], list[Finding]]:
+        """All that the rules find, and those of the findings that are new."""
+        found = policy.findings_of(facts, rules)
+        new = self._only_new(tree, facts, found)
+        if new and tree.manifest and not self._revision and tree.has_moved:
+            published = self._beside_publication(tree, tree.manifest, facts)
+            also_new = self._only_new(tree, published, policy.findings_of(published, rules))
+            new = novelty.despite_outside_push(facts, new, published, also_new)
+        return found, new
+
+    def _beside_publication(self, tree: SiteTree, manifest: Manifest, facts: Facts) -> Facts:
+        """The same build beside the last publication. A forced push leaves only its paths."""
+        commit, previous = manifest.production_sha, Previous.of(manifest, tree.claim, frozenset())
+        is_at_hand = commit and tree.snapshot.repository.has_commit(commit)
+        files = tree.files_at(commit) if is_at_hand else {}
+        change = facts.change.beside(files, previous.paths, tree.is_ungated)
+        return gather(change, previous, facts.tree, facts.destination, self._site, facts.today)
 
     def _only_new(self, tree: SiteTree, facts: Facts, found: Sequence[Finding]) -> list[Finding]:
         """The only old contents that are ever downloaded: those that can settle a suspicion."""
