@@ -129,6 +129,7 @@ class GatedSite:
             manifest=self.manifest,
             claim=None,
             files=self.branch,
+            public_files=self.branch,
             files_at=lambda _: self._published,
             has_moved=self.branch != self._published,
             is_foreign=lambda _: False,

@@ -158,7 +158,7 @@ class Gate:
         return files, destination
 
     def _old_files(self, tree: SiteTree, files: dict[str, Entry]) -> dict[str, Entry]:
-        """What the branch has, if it has the built site. A retry knows that without asking."""
+        """The public files of a branch or a kept build. A retry knows them without asking."""
         manifest = tree.manifest
         is_retry = (
             manifest
@@ -166,7 +166,7 @@ class Gate:
             and (tree.snapshot.tip, fingerprint(files))
             == (manifest.production_sha, manifest.build_hash)
         )
-        return {} if self._revision else files if is_retry else tree.files
+        return {} if self._revision else files if is_retry else tree.public_files
 
     def _on_branch(self, tree: SiteTree) -> frozenset[str]:
         """Rule 21: the branch's paths, where the manifest's are unknown or out of date."""
