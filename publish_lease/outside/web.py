@@ -14,7 +14,8 @@ from ..model.site.page import LARGEST_PAGE
 from ..model.status import Refusal
 from ..network import MOST_AT_ONCE, Connections, describe, finish, retry_after
 
-_HEADERS = {"Cache-Control": "no-cache", "Pragma": "no-cache", "Accept": "*/*"}
+_AS_A_VISITOR = {"Accept": "*/*"}
+_PAST_CACHES = {**_AS_A_VISITOR, "Cache-Control": "no-cache", "Pragma": "no-cache"}
 _TOO_SLOW = Response(error="it arrives too slowly")
 
 A = TypeVar("A")
@@ -63,8 +64,9 @@ def _result(outcome: T | BaseException) -> T:
 
 def _get(connections: Connections, url: str, timeout: float) -> Response:
     deadline, body = time.monotonic() + timeout, bytearray()
+    headers = _PAST_CACHES if "publish-lease=" in url.partition("?")[2] else _AS_A_VISITOR
     try:
-        response = connections.open("GET", url, _HEADERS, timeout)
+        response = connections.open("GET", url, headers, timeout)
         try:
             while chunk := response.read1(256 * 1024):
                 body += chunk
@@ -86,4 +88,6 @@ def _get(connections: Connections, url: str, timeout: float) -> Response:
         body=bytes(body),
         location=response.get_redirect_location() or None,
         retry_after=retry_after(response),
+        content_type=response.headers.get("Content-Type", "").partition(";")[0].strip().lower(),
+        forbids_sniffing="nosniff" in response.headers.get("X-Content-Type-Options", "").lower(),
     )

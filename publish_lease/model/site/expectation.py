@@ -10,12 +10,13 @@ class ExpectedPage(Stored, omit_defaults=True):
     path: str
     version: str
     earlier: tuple[str, ...] = ()  # the versions that a host may still have, the latest first
+    fresh: str = ""  # hashes of a few words that the page did not have before
 
 
 class ExpectedAsset(Stored, omit_defaults=True):
     """A stylesheet or a script that one of the pages loads."""
 
-    link: str  # from the site's root if it is relative
+    link: str  # as that page spells it
     kind: str
     page: str  # the first that loads it
     path: str | None = None  # none if the build has no such file

@@ -1,201 +1,143 @@
-"""Reading the live site back. A 200 proves nothing by itself (rules 26 and 31)."""
+"""Reading the live site back as a visitor would, until it is right (rule 26)."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import Self
-from urllib.parse import quote, urljoin
+from collections.abc import Callable, Iterable
+from itertools import takewhile
 
-from msgspec.structs import replace
-
-from ...git.objects import BLOB, object_id
-from ...model.document import Record, decode
-from ...model.location import origin, without_credentials
+from ...model.live.judging import judge_marker
+from ...model.live.seen import PASSED, Judgement, Level, wrong
 from ...model.observations import Response
-from ...model.receipts import Check, Page
-from ...model.site.manifest import Claim, Content, Marker, Sample
-from ...model.site.page import Html, page_url, same_address
-from ...model.site.samples import is_required
-from ...model.status import Unreadable
+from ...model.receipts import Check
 from ...model.text import duration, printable
 from ..context import Context
 from ..lease.keeping_alive import Keeper
+from .expected import Expected
+from .questions import Question, Questions
+from .visitor import Visitor
 
-PASSED = "passed"
-MOST_REDIRECTS = 5
+__all__ = ["Expected", "Readback"]
+
 LONGEST_PAUSE = 30
+WAIT_FOR_CACHES = 5
 CHECKS_KEPT = 50
-
-
-class Expected(Record):
-    """What the live site is to serve."""
-
-    site_url: str
-    marker_path: str
-    publication_id: str
-    pages: tuple[Page, ...] = ()
-    samples: tuple[Sample, ...] = ()
-    texts: tuple[str, ...] = ()
-
-    @classmethod
-    def of_public(cls, content: Content, site_url: str) -> Self:
-        name = content.publication_id
-        return cls(site_url=site_url, marker_path=content.marker_path, publication_id=name)
-
-    @classmethod
-    def of_claim(cls, claim: Claim, site_url: str) -> Self:
-        marker = cls.of_public(claim, site_url)
-        return replace(marker, pages=claim.pages, samples=claim.samples, texts=claim.expect_text)
+MOST_FAILURES = 8  # in one look. More would only burden the host.
+_NOT_ASKED = Judgement(level=Level.UNANSWERED, result="it was not asked for yet")
+_NOT_LOADED = Judgement(level=Level.RIGHT, result="the page that is served does not load it")
 
 
 class Readback:
-    """The checks of one build. A page that has passed is not asked for again."""
+    """The checks of one build. What has passed is not asked for again."""
 
     def __init__(self, context: Context, expected: Expected, timeout: float = 15) -> None:
         self._context, self._expected, self._timeout = context, expected, timeout
-        self._site_url = expected.site_url
-        self._results: dict[str, str] = {}
-        self._unseen = set(expected.texts)
-        self._retry_after = 0.0
-        self.has_answered = False  # whether the host said what it has in the marker's place
+        self._visitor = Visitor(self._get, context.clock, expected.site_url)
+        self._questions = Questions(self._visitor, expected)
+        self._asked: dict[str, Question] = {}
+        self._results: dict[str, Judgement] = {}
+        self._retry_after, self._is_throttled = 0.0, False
 
     @property
     def checks(self) -> tuple[Check, ...]:
         """The failures first, and no more than a receipt has room for."""
-        ordered = sorted(self._results.items(), key=lambda item: item[1] == PASSED)
-        return tuple(Check(name=name, result=result) for name, result in ordered[:CHECKS_KEPT])
+        ordered = sorted(self._results.items(), key=lambda r: (r[1].level, r[1] is _NOT_ASKED))
+        return tuple(Check(name=name, result=each.result) for name, each in ordered[:CHECKS_KEPT])
+
+    @property
+    def failures(self) -> tuple[Check, ...]:
+        return tuple(check for check in self.checks if self._results[check.name].fails)
+
+    @property
+    def has_answered(self) -> bool:
+        """Whether the host said what it has. An outage does not show that it lacks anything."""
+        return self._worst is not Level.UNANSWERED
+
+    def look(self, *, is_last: bool = True) -> bool:
+        """Look once. If `until` may follow, a cache that has an old page is left to that."""
+        self._look(lambda: None)
+        return (is_last or self._worst > Level.CACHED) and self._conclude()
 
     def until(self, deadline: float, keeper: Keeper) -> bool:
-        clock, pause = self._context.clock, 0.5
-        while not self.look(keeper.renew_if_due):
+        clock, pause, right = self._context.clock, 0.5, 0
+        while True:
+            self._look(keeper.renew_if_due)
+            if self._worst is Level.CACHED:
+                deadline = min(deadline, clock.monotonic() + WAIT_FOR_CACHES)
             left = deadline - clock.monotonic()
-            if left <= 0:
-                return False
+            if self._worst > Level.CACHED or left <= 0:
+                return self._conclude()
             first = self.checks[0]
             self._context.say(
-                f"Not live yet ({first.name}: {first.result}). {duration(left)} left."
+                printable(f"Not live yet ({first.name}: {first.result}). {duration(left)} left.")
             )
             keeper.sleep(min(left, max(pause, self._retry_after)))
-            pause = min(pause * 2, LONGEST_PAUSE)
-        return True
+            before, right = right, sum(not each.fails for each in self._results.values())
+            if not (self._is_throttled and right > before):  # else the pace suits the host
+                pause = min(pause * 2, LONGEST_PAUSE)
 
-    def look(self, between: Callable[[], None] = lambda: None) -> bool:
-        """Look once. It stops at the first thing that is not right, to spare the host."""
-        self._retry_after = 0
-        self._results["marker"] = self._marker()
-        if self._results["marker"] != PASSED:
-            return False
-        home = (Page(path="index.html"),) if self._expected.texts else ()
-        for page in self._expected.pages or home:
-            name = f"page {page.path}"
-            if self._results.get(name) != PASSED or self._unseen:
-                between()
-                self._results[name] = self._page(page)
-                if self._results[name] != PASSED:
-                    return False
-        if self._expected.texts:
-            absent = printable(", ".join(map(repr, sorted(self._unseen))))[:300]
-            self._results["expect-text"] = f"no page says {absent}" if absent else PASSED
-        return not self._unseen and self._has_samples(between)
+    @property
+    def _worst(self) -> Level:
+        return min((each.level for each in self._results.values()), default=Level.UNANSWERED)
 
-    def _has_samples(self, between: Callable[[], None]) -> bool:
-        """Those that must be there come first. The rest are asked for once, when all else is."""
-        for sample in self._expected.samples:
-            name = f"file {sample.path}"
-            if self._results.get(name) == PASSED:
-                continue
+    def _look(self, between: Callable[[], None]) -> None:
+        expected, questions, was_throttled = self._expected, self._questions, self._is_throttled
+        self._retry_after, self._is_throttled = 0, False
+        self._visitor.forget()
+        # A host that rations requests must not have them all spent on the marker.
+        if not (was_throttled and self._results.get("marker") == PASSED):
+            marker = self._visitor.marker(expected.marker_path)
+            self._results["marker"] = judge_marker(marker, expected.publication_ids)
+        if self._results["marker"].fails:
+            return
+        self._asked = {question.name: question for question in questions.first()}
+        kept = {
+            name: each
+            for name, each in self._results.items()
+            if each.level is Level.RIGHT and each is not _NOT_LOADED
+        }
+        self._results = kept | {name: _NOT_ASKED for name in self._asked if name not in kept}
+        open_ones = [each for name, each in self._asked.items() if name not in kept]
+        self._ask(open_ones, between, one_by_one=was_throttled)
+        pages = [self._results[each.name] for each in open_ones if not each.asset]
+        if not any(each.fails for each in pages):
+            for each in open_ones:
+                is_right = self._results[each.name].level is Level.RIGHT
+                if each.asset and not is_right and not questions.is_needed(each.asset):
+                    self._results[each.name] = _NOT_LOADED
+        if expected.texts and self._worst > Level.UNANSWERED:
+            self._ask(questions.for_texts(), between, one_by_one=was_throttled)
+            absent = ", ".join(map(repr, sorted(questions.unseen)))[:300]
+            self._results["expect-text"] = wrong(f"no page says {absent}") if absent else PASSED
+
+    def _ask(
+        self, questions: Iterable[Question], between: Callable[[], None], *, one_by_one: bool
+    ) -> None:
+        failures = 0
+
+        def may_go_on(_: Question) -> bool:
+            return failures < MOST_FAILURES and not self._is_throttled
+
+        def answer(question: Question) -> tuple[Question, Judgement]:
+            return question, question.ask()
+
+        asked = takewhile(may_go_on, questions)
+        answers = map(answer, asked) if one_by_one else self._context.side_by_side(answer, asked)
+        for question, judgement in answers:
+            self._results[question.name] = judgement
+            failures += judgement.fails and not question.asset
             between()
-            self._results[name] = result = self._file(sample)
-            if result != PASSED and is_required(sample):
-                return False
-            if result != PASSED:
-                self._context.warn(
-                    f"{printable(sample.path)} was published, and {self._site_url} does not serve"
-                    f" it ({result}). Hosts withhold some names, such as those that start with a"
-                    " dot or an underscore."
-                )
+
+    def _conclude(self) -> bool:
+        if self._worst <= Level.UNANSWERED:
+            return False
+        for name, question in self._asked.items():
+            judgement = self._results[name]
+            if judgement.level is not Level.RIGHT and self._expected.is_new:
+                before, _, after = question.warning.rpartition("{}")
+                purge = " Purge the host's cache." if judgement.level is Level.CACHED else ""
+                self._context.warn(printable(before + judgement.result + after + purge))
         return True
-
-    def _file(self, sample: Sample) -> str:
-        response = self._get(page_url(self._site_url, sample.path))
-        if problem := _problem(response):
-            return PASSED if response.is_too_large else problem
-        if object_id(BLOB, response.body) == sample.blob:
-            return PASSED
-        # Hosts rewrite files, so other bytes are wrong only if any name at all would get them.
-        nowhere = self._get(self._site_url + f"publish-lease-{self._context.clock.new_id()}")
-        title = Html(nowhere.body).title
-        is_fallback = nowhere.status == 200 and (
-            nowhere.body == response.body or (title and title == Html(response.body).title)
-        )
-        return "the host answers with its page for unknown paths" if is_fallback else PASSED
-
-    def _marker(self) -> str:
-        response = self._get(self._site_url + quote(self._expected.marker_path))
-        self.has_answered = response.status in (200, 404, 410)
-        if problem := _problem(response):
-            return problem
-        try:
-            served = decode(Marker, response.body, "the marker").publication_id
-        except Unreadable:
-            return "what is served there is not a marker"
-        return PASSED if served == self._expected.publication_id else f"it is that of {served}"
-
-    def _page(self, page: Page) -> str:
-        url = page_url(self._site_url, page.path)
-        result = self._served(url, page)
-        # Hosts differ on whether foo.html is /foo.html or /foo.
-        if (
-            result != PASSED
-            and url.endswith(".html")
-            and self._served(url.removesuffix(".html"), page) == PASSED
-        ):
-            return PASSED
-        return result
-
-    def _served(self, url: str, page: Page) -> str:
-        response = self._get(url)
-        if problem := _problem(response):
-            return problem
-        html = Html(response.body)
-        if page.title and html.title != page.title:
-            return printable(f"its title is {html.title!r}, not {page.title!r}")
-        if page.canonical and not (
-            html.canonical and same_address(url, html.canonical, page.canonical)
-        ):
-            return printable(f"its canonical URL is {html.canonical!r}, not {page.canonical!r}")
-        self._unseen = {text for text in self._unseen if not html.says(text)}
-        return PASSED
 
     def _get(self, url: str) -> Response:
-        url += f"?publish-lease={self._context.clock.new_id()}"  # gets past most caches
-        response, _ = self._follow(
-            url, lambda to: origin(to) == origin(self._site_url) or origin(to) == self._home
-        )
+        response = self._context.get(url, self._timeout)
         self._retry_after = max(self._retry_after, response.retry_after)
+        self._is_throttled |= response.status in (429, 503)
         return response
-
-    @cached_property
-    def _home(self) -> object:
-        """The origin that the home page leads to, as from an apex to www or to a custom domain."""
-        return origin(self._follow(self._site_url, lambda _: True)[1])
-
-    def _follow(self, url: str, may_go: Callable[[str], bool]) -> tuple[Response, str]:
-        for _ in range(MOST_REDIRECTS):
-            response = self._context.get(url, self._timeout)
-            if response.location is None:
-                return response, url
-            try:
-                to = urljoin(url, response.location)
-            except ValueError:
-                to = ""
-            if origin(to) is None or not may_go(to):
-                elsewhere = without_credentials(response.location)[:200]
-                return Response(error=f"it redirects off the site, to {elsewhere}"), url
-            url = to
-        return Response(error="it redirects in a loop"), url
-
-
-def _problem(response: Response) -> str | None:
-    if response.error:
-        return printable(response.error)
-    return None if response.status == 200 else f"HTTP {response.status}"

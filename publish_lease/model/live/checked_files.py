@@ -1,0 +1,47 @@
+"""Which of a publication's files `check` asks for: those that any host would serve."""
+
+import posixpath
+from collections.abc import Callable, Iterable
+
+from ..site.expectation import Expectation
+from ..site.samples import SETTINGS_OF_HOSTS
+from .sampling import HOME, is_asset, is_error_page, is_page, is_withheld
+
+_READ_BY_HOSTS = {
+    *SETTINGS_OF_HOSTS,
+    *("firebase.json", "netlify.toml", "staticwebapp.config.json", "vercel.json", "web.config"),
+    *("wrangler.json", "wrangler.jsonc", "wrangler.toml", "_routes.json", "_worker.js"),
+}
+_RUN_BY_HOSTS = (".php", ".cgi", ".asp", ".aspx", ".shtml")
+
+
+def is_checked(path: str, *, may_run_jekyll: bool) -> bool:
+    """Jekyll turns Markdown and Sass into other files, and drops names with an underscore."""
+    if may_run_jekyll:
+        return (is_page(path) or is_asset(path)) and not is_withheld(path)
+    parts = path.removeprefix(".well-known/").split("/")
+    return not (
+        any(part.startswith(".") or part in _READ_BY_HOSTS for part in parts)
+        or posixpath.splitext(path)[1] in _RUN_BY_HOSTS
+        or is_error_page(path)
+        or not path.isprintable()
+    )
+
+
+def choose(
+    paths: Iterable[str],
+    expected: Expectation | None,
+    most: int | None,
+    chance: Callable[[], float],
+) -> list[str]:
+    """Up to half are what readback looked at. Chance picks the rest, so that runs add up."""
+    rest = sorted(paths, key=lambda path: (path != HOME, path))
+    if most is None or len(rest) <= most:
+        return rest
+    known, first = set(rest), [HOME]
+    if expected:
+        first += [asset.path for asset in expected.assets if asset.path and asset.page == HOME]
+        first += [page.path for page in expected.pages]
+    first = [path for path in dict.fromkeys(first) if path in known][: (most + 1) // 2]
+    rest.sort(key=lambda _: chance())
+    return list(dict.fromkeys((*first, *rest)))[:most]

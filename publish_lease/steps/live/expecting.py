@@ -1,0 +1,190 @@
+"""Working out what readback is to expect of a build, to be stored in its claim (rule 26)."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec import json
+from msgspec.structs import replace
+
+from ...git.contents import Contents
+from ...model.live import memory, sampling
+from ...model.live.sampling import HOME, MOST_REQUESTS
+from ...model.live.versions import BLOB_DIGITS, fresh_words, is_blob, page_version
+from ...model.site.expectation import Expectation, ExpectedAsset, ExpectedPage, Memory
+from ...model.site.manifest import Claim, Content
+from ...model.site.samples import PLAIN_FILES
+from ...model.site.visible import Visible, read_page
+
+MOST_EARLIER = 3
+LARGEST_RECORD = 19_000  # bytes, as a claim stores it
+# Parsing takes time. Past so many bytes of HTML, no more pages are taken.
+BYTES_FOR_PAGES, BYTES_FOR_MEMORY = 300_000, 600_000
+
+
+def expectation(
+    claim: Claim,
+    new: Contents,
+    old: Contents | None,
+    *,
+    before: Iterable[Content | None],
+    is_kept: bool,
+) -> Expectation:
+    """`before` are the site's pending claim and its manifest. `old` is read at most once.
+
+    `is_kept` says that git keeps each build just as it is served. Otherwise someone may have worked
+    on `old` and will do the same to `new`, so only what the records remember is trusted.
+    """
+    build = _Build(claim, new, old if is_kept else None, [each for each in before if each])
+    withdrawn = sampling.withdrawn_routes(build.before, new.files)[: sampling.MOST_WITHDRAWN]
+    room = MOST_REQUESTS - len(claim.samples) - len(withdrawn)
+    read = build.read(build.choose_pages(), BYTES_FOR_PAGES)
+    paths, assets = _within(room, list(read), build.assets(read))
+    pages = build.expected_pages({path: read[path] for path in paths})
+    return _trimmed(
+        Expectation(
+            pages=pages,
+            assets=tuple(assets),
+            withdrawn=tuple(withdrawn),
+            memory=None if is_kept else build.to_remember(pages),
+        )
+    )
+
+
+class _Build:
+    """A new build, beside all that is known of the earlier ones."""
+
+    def __init__(
+        self, claim: Claim, new: Contents, old: Contents | None, before: Sequence[Content]
+    ) -> None:
+        self._claim, self._new, self._old, self.before = claim, new, old, before
+        self._files = {path: entry for path, entry in new.files.items() if entry[0] in PLAIN_FILES}
+        self._recalled = [memory.recall(content) for content in before]
+        self._carried = [
+            {page.path: page.earlier for page in expected.pages}
+            | {asset.path: asset.earlier for asset in expected.assets if asset.path}
+            for content in before
+            if (expected := content.expected)
+        ]
+
+    def choose_pages(self) -> list[str]:
+        """The home page and the candidates. Then the changed and the new, half each."""
+        pages = sorted(filter(sampling.is_read_page, self._files))
+        listed = {path for content in self.before for path in content.paths or ()}
+        had = self._old.files.keys() if self._old else listed
+        added = [path for path in pages if path not in had]
+        changed = [path for path in pages if path in had and self._has_changed(path)]
+        half, is_built = sampling.MOST_PAGES // 2, set(pages).__contains__
+        return sampling.first_of(
+            sampling.MOST_PAGES,
+            filter(is_built, [HOME]),
+            filter(is_built, (page.path for page in self._claim.pages)),
+            sampling.spread(changed, half),
+            filter(is_built, (sample.path for sample in self._claim.samples)),
+            added,
+            changed,
+            (path for path in pages if not self._versions(path)),  # these may have changed
+        )
+
+    def read(self, paths: Sequence[str], most_bytes: int) -> dict[str, Visible]:
+        data, pages = self._new.read(paths), dict[str, Visible]()
+        for path in filter(data.__contains__, paths):
+            most_bytes -= len(data[path])
+            if most_bytes < 0 and len(pages) >= sampling.FEWEST_PAGES:
+                break
+            if not sampling.is_template(data[path]):
+                pages[path] = read_page(data[path])
+        return pages
+
+    def assets(self, pages: Mapping[str, Visible]) -> list[ExpectedAsset]:
+        """Those of the home page come first. In each group, those that have changed do."""
+        found: dict[str, ExpectedAsset] = {}
+        for path, page in pages.items():
+            for name, asset in sampling.assets_of(path, page, self._files, self._claim.site_url):
+                found.setdefault(name, asset)
+        assets = [
+            replace(each, version=self._blob(each.path), earlier=self._earlier(each.path))
+            if each.path
+            else each
+            for each in found.values()
+        ]
+        return sorted(assets, key=lambda each: (each.page != HOME, self._is_same(each.path)))
+
+    def expected_pages(self, pages: Mapping[str, Visible]) -> tuple[ExpectedPage, ...]:
+        had = self._old.files if self._old else {}
+        changed = [p for p in pages if p in had and had[p][1] != self._files[p][1]]
+        old_data = self._old.read(changed) if self._old and changed else {}
+
+        def expected(path: str, page: Visible) -> ExpectedPage:
+            version = page_version(self._blob(path), page)
+            if path not in old_data:
+                return ExpectedPage(path=path, version=version, earlier=self._earlier(path))
+            old = read_page(old_data[path])
+            earlier = self._earlier(path, page_version(had[path][1], old))
+            fresh = fresh_words(page, old)
+            return ExpectedPage(path=path, version=version, earlier=earlier, fresh=fresh)
+
+        return tuple(expected(path, page) for path, page in pages.items())
+
+    def to_remember(self, sampled: Sequence[ExpectedPage]) -> Memory:
+        known = {page.path: page.version for page in sampled}
+        for versions in self._recalled:
+            known = memory.still_true(versions, self._files) | known
+        pages = filter(sampling.is_read_page, memory.by_importance(self._claim))
+        wanted = [path for path in pages if path in self._files][: memory.MOST_PAGES]
+        read = self.read([path for path in wanted if path not in known], BYTES_FOR_MEMORY)
+        known |= {path: page_version(self._blob(path), page) for path, page in read.items()}
+        versions = {path: known[path] for path in wanted if path in known}
+        return memory.remember(self._claim, self._files, versions)
+
+    def _blob(self, path: str) -> str:
+        return self._files[path][1][:BLOB_DIGITS]
+
+    def _versions(self, path: str) -> list[str]:
+        """What the file was in the builds just before this one."""
+        versions = [known[path] for known in self._recalled if path in known]
+        if self._old and path in self._old.files:
+            versions.append(self._old.files[path][1][:BLOB_DIGITS])
+        return versions
+
+    def _has_changed(self, path: str) -> bool:
+        return not all(is_blob(each, self._blob(path)) for each in self._versions(path))
+
+    def _is_same(self, path: str | None) -> bool:
+        return bool(path and self._versions(path) and not self._has_changed(path))
+
+    def _earlier(self, path: str, *known: str) -> tuple[str, ...]:
+        carried = (version for each in self._carried for version in each.get(path, ()))
+        earlier: list[str] = []
+        for version in (*known, *self._versions(path), *carried):
+            if not any(is_blob(version, other) for other in (self._blob(path), *earlier)):
+                earlier.append(version)
+        return tuple(earlier[:MOST_EARLIER])
+
+
+def _within(
+    room: int, pages: list[str], assets: list[ExpectedAsset]
+) -> tuple[list[str], list[ExpectedAsset]]:
+    """As much as `room` requests can ask for. A page takes two, and the home page's files lead."""
+    for_home = sum(sampling.cost(asset) for asset in assets if asset.page == HOME)
+    for_others = min(6, sum(map(sampling.cost, assets)) - for_home)
+    pages = pages[: max(sampling.FEWEST_PAGES, (room - for_home - for_others) // 2)]
+    room, chosen = room - 2 * len(pages), []
+    for asset in (asset for asset in assets if asset.page in pages):
+        room -= sampling.cost(asset)
+        if room >= 0:
+            chosen.append(asset)
+    return pages, chosen
+
+
+def _trimmed(expected: Expectation) -> Expectation:
+    """Only very long paths make it too large. What matters least goes first."""
+    while len(json.format(json.encode([expected]), indent=2)) > LARGEST_RECORD:
+        if expected.memory and expected.memory.pages:
+            fewer = replace(expected.memory, pages=expected.memory.pages[:-10])
+            expected = replace(expected, memory=fewer)
+        elif len(expected.assets) > len(expected.pages):
+            expected = replace(expected, assets=expected.assets[:-1])
+        elif expected.pages:
+            expected = replace(expected, pages=expected.pages[:-1])
+        else:
+            return replace(expected, withdrawn=())
+    return expected
