@@ -5,7 +5,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -20,14 +20,14 @@ from ..git.objects import (
     hasher,
     object_id,
 )
-from ..model.status import GateFailed, Invalid, Refusal
+from ..model.status import Invalid
 from ..model.text import printable
-from .names import composed, portable
+from .listing import Listing, as_invalid, refused
+from .names import portable
 
 if TYPE_CHECKING:
     from .checkout import Checkout
 
-MOST_FILES = 500_000  # rule 33
 CHUNK = 1024 * 1024
 SECONDS_BETWEEN_LINES = 3
 _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
@@ -41,25 +41,26 @@ class Build:
         in_place: bool,
         say: Callable[[str], None],
         left_out: Container[str] = (),
+        from_disk: bool = False,
     ) -> None:
         self.in_place = in_place
         self.folder = os.path.realpath(folder)
         self._work_tree = work_tree
         self._say = say
-        self._left_out = left_out
+        self._listing = Listing(self.folder, left_out, enters_submodules=from_disk)
+        self._as_committed = None if from_disk else work_tree  # whose blobs stand for its files
         self._from_index: set[str] = set()
-        self._on_disk: dict[str, str] = {}  # the paths that the disk spells otherwise
 
     @cached_property
     def files(self) -> dict[str, Entry]:
-        paths = self._list()
+        paths = self._listing.paths(self._work_tree)
         meter = _Meter(self._say, "Reading the build", len(paths))
         files = {}
-        with _as_invalid():
+        with as_invalid():
             for path, is_link in paths:
                 files[path] = self._link(path) if is_link else self._file(path)
                 meter.count()
-        for path, entry in self._work_tree.index.items() if self._work_tree else ():
+        for path, entry in self._as_committed.index.items() if self._as_committed else ():
             # Git counts these as there, though a submodule or a sparse checkout leaves no file.
             if entry.mode == SUBMODULE or entry.skip_worktree:
                 files[path] = (entry.mode, entry.sha.decode())
@@ -67,7 +68,7 @@ class Build:
         return files
 
     def read(self, path: str, limit: int) -> bytes:
-        with _as_invalid(), open(self._full(path), "rb") as file:
+        with as_invalid(), open(self._listing.full(path), "rb") as file:
             data = file.read(limit + 1)
         if len(data) > limit:
             raise Invalid(
@@ -76,21 +77,21 @@ class Build:
         return data
 
     def start(self, path: str, size: int) -> bytes:
-        if not os.path.isfile(self._full(path)):
+        if not os.path.isfile(self._listing.full(path)):
             return b""
-        with _as_invalid(), open(self._full(path), "rb", buffering=0) as file:
+        with as_invalid(), open(self._listing.full(path), "rb", buffering=0) as file:
             return file.read(min(size, os.fstat(file.fileno()).st_size))
 
     def outgoing(self, paths: Iterable[str]) -> dict[str, Outgoing]:
         wanted = [path for path in paths if self.files[path][0] != SUBMODULE]
         meter = _Meter(self._say, "Uploading", len(wanted))
-        with _as_invalid():
+        with as_invalid():
             return {self.files[path][1]: self._outgoing(path, meter) for path in wanted}
 
     def write(self, path: str, data: bytes) -> None:
         """What is written gets the folder's owner, since the Action runs as root."""
         owner, full = os.stat(self.folder), self.folder
-        with _as_invalid():
+        with as_invalid():
             *folders, name = path.split("/")
             made = [full := os.path.join(full, folder) for folder in folders]
             os.makedirs(full, exist_ok=True)
@@ -107,74 +108,33 @@ class Build:
         """Find out before anything is claimed whether the marker can be written."""
         from tempfile import TemporaryFile
 
-        with _as_invalid(), TemporaryFile(dir=self.folder, buffering=0) as probe:
+        with as_invalid(), TemporaryFile(dir=self.folder, buffering=0) as probe:
             probe.write(b" ")
 
-    def _full(self, path: str) -> str:
-        return f"{self.folder}/{self._on_disk.get(path, path)}"
-
-    def _list(self) -> list[tuple[str, bool]]:
-        paths, folders, tree = [], [""], self._work_tree
-        while folders:
-            prefix = folders.pop()
-            with _as_invalid(), os.scandir(self._full(prefix)) as entries:
-                for entry in entries:
-                    path = self._named(prefix, entry.name)
-                    is_folder = entry.is_dir(follow_symlinks=False)
-                    if (
-                        entry.name.lower() == ".git"
-                        or path in self._left_out
-                        or (tree and tree.ignores(f"{path}/" if is_folder else path))
-                    ):
-                        continue
-                    if not path.isascii() and path.encode(errors="replace").decode() != path:
-                        raise _refused(path, "has a name that is not UTF-8. Rename it")
-                    if is_folder:
-                        is_submodule = (
-                            tree and path in tree.index and tree.index[path].mode == SUBMODULE
-                        )
-                        folders += [] if is_submodule else [path + "/"]
-                    elif entry.is_symlink() or entry.is_file():
-                        paths.append((path, entry.is_symlink()))
-                    else:
-                        raise _refused(
-                            path, "is a special file, such as a pipe or a socket. Remove it"
-                        )
-                    if len(paths) > MOST_FILES:
-                        raise Invalid(
-                            f"site-dir {printable(self.folder)} has more than {MOST_FILES:,}"
-                            " files, which is the limit. Split the site with destination-dir."
-                        )
-        return paths
-
-    def _named(self, prefix: str, name: str) -> str:
-        path, on_disk = prefix + composed(name), self._on_disk.get(prefix, prefix) + name
-        if path != on_disk:
-            self._on_disk |= {path: on_disk, f"{path}/": f"{on_disk}/"}
-        return path
-
     def _link(self, path: str) -> Entry:
-        points_to = portable(os.readlink(self._full(path)))
+        points_to = portable(os.readlink(self._listing.full(path)))
         as_written = os.path.normpath(os.path.join(os.path.dirname(path), points_to))
-        is_inside = (os.path.realpath(self._full(path)) + os.sep).startswith(self.folder + os.sep)
+        is_inside = (os.path.realpath(self._listing.full(path)) + os.sep).startswith(
+            self.folder + os.sep
+        )
         if os.path.isabs(points_to) or as_written.split(os.sep)[0] == ".." or not is_inside:
-            raise _refused(
+            raise refused(
                 path,
                 "is a symlink that leaves site-dir. Copy the file in, or link to it by a"
                 " relative path",
             )
-        if not os.path.exists(self._full(path)):
-            raise _refused(
+        if not os.path.exists(self._listing.full(path)):
+            raise refused(
                 path, f"is a symlink to {printable(points_to)}, which does not exist. Remove it"
             )
         return SYMLINK, object_id(BLOB, os.fsencode(points_to))
 
     def _file(self, path: str) -> Entry:
-        descriptor = os.open(self._full(path), _READ)
+        descriptor = os.open(self._listing.full(path), _READ)
         try:
             status = os.fstat(descriptor)
             mode = self._mode(path, status)
-            if self._work_tree and (sha := self._work_tree.unchanged_blob(path, status)):
+            if self._as_committed and (sha := self._as_committed.unchanged_blob(path, status)):
                 self._from_index.add(path)
                 return mode, sha
             digest, left = hasher(BLOB, status.st_size), status.st_size
@@ -197,15 +157,15 @@ class Build:
         if self._work_tree and path in self._from_index:
             read = partial(self._work_tree.blob, sha)
             return Outgoing(BLOB, len(read()), lambda: [read()])
-        if mode == SYMLINK and os.path.islink(self._full(path)):
-            data = os.fsencode(portable(os.readlink(self._full(path))))
+        if mode == SYMLINK and os.path.islink(self._listing.full(path)):
+            data = os.fsencode(portable(os.readlink(self._listing.full(path))))
             return Outgoing(BLOB, len(data), lambda: [data])
-        size = os.stat(self._full(path)).st_size
+        size = os.stat(self._listing.full(path)).st_size
         return Outgoing(BLOB, size, partial(self._stream, path, size, meter))
 
     def _stream(self, path: str, size: int, meter: "_Meter") -> Iterator[bytes]:
         digest = hasher(BLOB, size)
-        with _as_invalid(), open(self._full(path), "rb") as file:
+        with as_invalid(), open(self._listing.full(path), "rb") as file:
             while chunk := file.read(CHUNK):
                 digest.update(chunk)
                 meter.count(0)
@@ -230,21 +190,3 @@ class _Meter:
         if time.monotonic() - self._said_at >= SECONDS_BETWEEN_LINES:
             self._said_at = time.monotonic()
             self._say(f"{self._doing}: {min(self._done, self._total):,} of {self._total:,} files.")
-
-
-@contextmanager
-def _as_invalid() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        name = printable(str(error.filename or "A file in site-dir"))
-        raise Invalid(
-            f"{name} cannot be used: {error.strerror}. Check that it is there, and its permissions."
-        ) from None
-
-
-def _refused(path: str, problem: str) -> Refusal:
-    return GateFailed(
-        f"{printable(path)} in the build {problem}.",
-        unexpected=(printable(path),),
-    )

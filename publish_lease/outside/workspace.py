@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Protocol
 
 from ..model.status import Invalid
 from ..model.text import printable
-from .names import relative as relative
+from .listing import as_invalid, is_work_tree, work_tree_at
+from .names import composed, relative
 
 if TYPE_CHECKING:
     from ..model.posts.source import Source
@@ -46,9 +47,11 @@ class Workspace:
         root = _work_tree_around(self.directory) or _work_tree_around(
             self.on_disk(self._site_dir or ".")
         )
-        return _open(root) if root else None
+        return work_tree_at(root) if root else None
 
-    def build(self, site_dir: str, exclude: Sequence[str] = ()) -> "Build":
+    def build(
+        self, site_dir: str, exclude: Sequence[str] = (), *, from_disk: bool = False
+    ) -> "Build":
         from ..model.site.patterns import Globs, at_any_depth, with_contents
         from .build import Build
 
@@ -62,9 +65,8 @@ class Workspace:
             )
         left_out = Globs(with_contents(at_any_depth(exclude)))
         if self.checkout and self.checkout.root == folder:
-            return Build(folder, self.checkout, True, self._say, left_out)
-        work_tree = _open(folder) if _is_work_tree(folder) else None
-        return Build(folder, work_tree, False, self._say, left_out)
+            return Build(folder, self.checkout, True, self._say, left_out, from_disk)
+        return Build(folder, work_tree_at(folder), False, self._say, left_out, from_disk)
 
     def sources(self, patterns: Sequence[str], named: str | None, build: Built) -> "SourceTree":
         from ..model.posts.tree import SourceTree
@@ -101,25 +103,48 @@ class Workspace:
     def exists(self, path: str) -> bool:
         return os.path.isfile(self.on_disk(path))
 
+    def files_in(self, folder: str) -> list[str]:
+        found, folders = [], [folder] if os.path.isdir(self.on_disk(folder)) else []
+        for each in folders:
+            with as_invalid(), os.scandir(self.on_disk(each)) as entries:
+                for entry in entries:
+                    path = relative(os.path.join(each, composed(entry.name)), self.directory)
+                    if entry.is_dir(follow_symlinks=False):
+                        if not (is_work_tree(entry.path) or self._is_ignored(path, "/")):
+                            folders.append(path)
+                    elif entry.is_file(follow_symlinks=False) and not self._is_ignored(path):
+                        found.append(path)
+        return sorted(found)
+
+    def read_file(self, path: str) -> bytes:
+        with as_invalid(), open(self.on_disk(path), "rb") as file:
+            return file.read()
+
+    def path_in_checkout(self, path: str) -> str:
+        # Git tracks no file below a link, so the path goes by the real folders.
+        folder, name = os.path.split(self.on_disk(path))
+        full = os.path.join(os.path.realpath(folder), name)
+        found = relative(full, self.checkout.root) if self.checkout else ".."
+        if found.split("/")[0] == "..":
+            raise Invalid(
+                f"{printable(path)} is not in a git checkout. Run from the source's clone, and keep"
+                " the post inside it."
+            )
+        return found
+
+    def _is_ignored(self, path: str, suffix: str = "") -> bool:
+        if os.path.basename(path).lower() == ".git":
+            return True
+        return bool(self.checkout and self.checkout.ignores(self.path_in_checkout(path) + suffix))
+
     def on_disk(self, path: str) -> str:
         """Where a path that starts from the working directory is, for `open` and its like."""
         return os.path.join(self.directory, path)
 
 
-def _open(root: str) -> "Checkout":
-    from .checkout import Checkout
-
-    return Checkout(root)
-
-
-def _is_work_tree(folder: str) -> bool:
-    dot_git = os.path.join(folder, ".git")
-    return os.path.isfile(dot_git) or os.path.isdir(os.path.join(dot_git, "objects"))
-
-
 def _work_tree_around(path: str) -> str | None:
     folder = os.path.realpath(path)
-    while not _is_work_tree(folder):
+    while not is_work_tree(folder):
         if folder == os.path.dirname(folder):
             return None
         folder = os.path.dirname(folder)

@@ -52,7 +52,13 @@ class Workspace(Protocol):
     @property
     def checkout(self) -> Checkout | None: ...
 
-    def build(self, site_dir: str, exclude: Sequence[str] = ()) -> Build: ...
+    def build(
+        self, site_dir: str, exclude: Sequence[str] = (), *, from_disk: bool = False
+    ) -> Build:
+        """A branch takes a checkout's files as git stores them. A host needs them `from_disk`.
+
+        That is the real bytes of an LFS or CRLF file, and a submodule's files as plain ones.
+        """
 
     def sources(self, patterns: Sequence[str], named: str | None, build: Build) -> "SourceTree":
         """The files that this build was made from. `named` is a post, whatever the patterns."""
@@ -63,3 +69,11 @@ class Workspace(Protocol):
     def post(self, path: str, patterns: Sequence[str] = ()) -> "Source": ...
 
     def exists(self, path: str) -> bool: ...
+
+    def files_in(self, folder: str) -> list[str]:
+        """The plain files below it that git does not ignore, sorted. Empty if it is not there."""
+
+    def read_file(self, path: str) -> bytes: ...
+
+    def path_in_checkout(self, path: str) -> str:
+        """The same file's path from the checkout's root. It refuses one that is outside."""
