@@ -21,6 +21,7 @@ from ..outside.runs import Runs
 from ..outside.step_cache import StepCache
 from ..outside.workspace import Workspace
 from ..steps.context import A, Context, T
+from ..steps.pages_site import PagesSite
 from ..steps.request import (
     DeployRequest,
     PreviewRequest,
@@ -170,6 +171,7 @@ class Session:
             warn=self._log.warn,
             trigger=environment.trigger(self.remote),
             pull_requests=environment.pull_requests(),
+            pages=self._pages,
             carried=self._invocation.carried,
             job_status=environment.job_status,
             remember=remember,
@@ -194,6 +196,12 @@ class Session:
             in_image=environment.in_image,
             is_guest=environment.is_guest,
         )
+
+    def _pages(self) -> PagesSite:
+        from ..outside.pages import Pages  # only a deploy to Pages needs it
+
+        github = self._environment.github
+        return Pages(github, self.remote.repository_on(github.server), Clock(), self._log.hide)
 
     def _open(self, location: Location, token: str | None) -> Repository:
         variables, server = self._environment.variables, self._environment.github.server

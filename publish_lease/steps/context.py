@@ -15,6 +15,7 @@ from ..model.target import Target
 from ..store.snapshot import Snapshot, Store
 from ..store.transact import transact
 from ..store.write import Decision
+from .pages_site import PagesSite
 from .request import Lease
 from .result import Result
 from .shell import Shell
@@ -74,6 +75,7 @@ class Context(Record):
     warn: Say  # the same warning twice is shown once
     trigger: Trigger | None = None
     pull_requests: PullRequests | None = None  # only on a pull_request event
+    pages: Callable[[], PagesSite] | None = None  # the site of the workflow's repository
     carried: str | None = None  # the lease on this target that an earlier step passed on
     job_status: Outcome = Outcome.SUCCESS  # how the job around this step has gone so far
     # Rule 13: told a lease id before its first push, and None if nothing is left of it.

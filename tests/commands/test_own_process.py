@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from tests.rigs.cli import until
-from tests.rigs.git_server import is_push, is_push_to
+from tests.rigs.git_server import is_push
 from tests.rigs.leases import HOUR, try_acquire
 
 HOSTED = "environment:production"
@@ -17,7 +17,7 @@ def start(blog, command, **options):
 
 
 def kill_once_it_holds_the_lease(server, blog, command, **options):
-    hold = server.hold(is_push_to("refs/publish-locks/"), landed=True)
+    hold = server.hold(is_push, landed=True, skip=int(command == "rollback"))  # which pauses first
     running = start(blog, command, **options)
     hold.wait()
     running.kill()
@@ -101,9 +101,9 @@ def test_a_deploy_that_is_cancelled_after_its_push_says_what_landed(live_blog, h
 
     running.signal(signal.SIGTERM)
 
-    answer, [claim] = running.wait(), repository.claims()
+    answer, marker = running.wait(), repository.document("gh-pages", "publish-lease.json")
     assert (answer["result"], answer.status) == ("cancelled", 128 + signal.SIGTERM)
     assert answer["message"].startswith("Stopped by SIGTERM.\n")
-    assert answer["publication_id"] == claim["manifest"]["publication_id"]
+    assert answer["publication_id"] == marker["publication_id"]
     assert (answer["target"], answer["production_sha"]) == ("gh-pages", repository.tip("gh-pages"))
     assert post.route in repository.paths("gh-pages")

@@ -5,11 +5,11 @@ import pytest
 from publish_lease.model.document import encode
 from publish_lease.model.site.manifest import Manifest
 from publish_lease.model.status import Invalid
-from publish_lease.outside import build
+from publish_lease.outside import build, listing
 
 
 def test_a_site_with_too_many_files_is_refused_by_name(tmp_path, monkeypatch):
-    monkeypatch.setattr(build, "MOST_FILES", 2)
+    monkeypatch.setattr(listing, "MOST_FILES", 2)
     for name in "ab":
         (tmp_path / name).touch()
     assert len(build.Build(str(tmp_path), None, False, print).files) == 2
