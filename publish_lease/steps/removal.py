@@ -6,6 +6,7 @@ from ..model.lease.lock import HeldLock
 from ..model.receipts import Changed, Evidence, Publication
 from ..model.site.manifest import DEFAULT_MARKER_PATH
 from ..model.site.patterns import escaped
+from ..model.site.previews import is_preview, number_of
 from ..model.status import YOUR_WORDS, Advice, Invalid, Status
 from ..model.target import Site
 from ..model.text import counted, indented, printable, short
@@ -17,6 +18,7 @@ from .builds.site_tree import SiteTree
 from .context import Context
 from .gating.source_branch import holds_source
 from .hosts.branch import require_unmoved
+from .receipts.lookup import last_run
 from .receipts.publication import next_publication_id
 from .request import Lease
 from .result import Details, PublishResult
@@ -28,11 +30,15 @@ class Removal(Record):
     reason: str | None = None
     commit_message: str | None = None
     author: str | None = None
+    is_closing: bool = False  # it ends a pull request's preview, so no keep holds a file back
 
     def check(self, context: Context) -> None:
         """Refuse what may not be removed, before a lease is taken for it."""
         if not self.site.target.is_branch:
-            raise Invalid(f"remove takes a folder off a branch, and {self.site.target} is not one.")
+            raise Invalid(
+                f"remove takes a folder off a branch, and {self.site.target} is not one. Deploy a"
+                " build without that folder."
+            )
         if not self.site.folder:
             raise Invalid("remove needs destination-dir: the root of a branch cannot be removed.")
         self._tree(context, context.store.read(self.site.target))
@@ -43,9 +49,9 @@ class Removal(Record):
 
         def plan(snapshot: Snapshot, lock: HeldLock) -> Decision[PublishResult]:
             tree = self._tree(context, snapshot)
-            paths, state = _removable(tree), snapshot.state
+            paths, state = _removable(tree, keeps=not self.is_closing), snapshot.state
             if not paths and not (tree.manifest or tree.claim):
-                message = f"There is nothing to remove in {printable(str(site))}."
+                message = f"There is nothing to remove in {printable(str(site))}.{_inside(tree)}"
                 return Done(answer=PublishResult(result=Status.OK, message=message))
             require_unmoved(snapshot, lock)
             name = next_publication_id(lock, nonce)
@@ -88,7 +94,11 @@ class Removal(Record):
             for other in tree.neighbours
             if other.encloses(site) and (content := state.claim(other) or state.manifest(other))
         ]
-        if any(content.holds_source for _, content in around) or holds_source(context, tree):
+        run = last_run(state, site) if number_of(site.folder) else None
+        is_ours = is_preview(site.folder, run) if run else self.is_closing and not tree.files
+        if not is_ours and (
+            any(content.holds_source for _, content in around) or holds_source(context, tree)
+        ):
             raise Invalid(
                 f"{site.target} holds the source, so a folder of it is people's work. Delete it in"
                 " a commit of your own."
@@ -105,7 +115,7 @@ class Removal(Record):
         return tree
 
 
-def _removable(tree: SiteTree) -> list[str]:
+def _removable(tree: SiteTree, *, keeps: bool) -> list[str]:
     """From the branch's root. A CNAME or .nojekyll stays, unless the site's own build had it."""
     site, snapshot, record = tree.site, tree.snapshot, tree.claim or tree.manifest
     entry = snapshot.repository.entry(snapshot.tip, site.folder)
@@ -115,8 +125,16 @@ def _removable(tree: SiteTree) -> list[str]:
     return sorted(
         site.prefix + path
         for path in tree.files
-        if not tree.is_kept(path) or (path in built and path not in tree.keep_patterns)
+        if not (keeps and tree.is_kept(path)) or (path in built and path not in tree.keep_patterns)
     )
+
+
+def _inside(tree: SiteTree) -> str:
+    """More lines for the message, if the folder holds sites of their own."""
+    sites = [s.folder for s in tree.neighbours if tree.site.encloses(s) and not tree.has_ended(s)]
+    if not sites:
+        return ""
+    return f"\nThese sites inside it are still public. Remove each by name:{indented(sites, 20)}"
 
 
 def _removed(tree: SiteTree, receipt: Publication, path: str, gone: list[str]) -> PublishResult:
@@ -128,10 +146,11 @@ def _removed(tree: SiteTree, receipt: Publication, path: str, gone: list[str]) -
         if gone
         else f"There is nothing to remove in {site}. That site has now ended."
     )
+    message += f"\nThese are kept:{indented(left, 20)}" if left else ""
     options = {"destination-dir": tree.site.folder, "to": back, "reason": YOUR_WORDS}
     return PublishResult(
         result=Status.REMOVED if gone else Status.OK,
-        message=f"{message}\nThese are kept:{indented(left, 20)}" if left else message,
+        message=message + _inside(tree),
         publication_id=receipt.publication_id,
         production_sha=receipt.production_sha,
         details=Details(

@@ -55,6 +55,8 @@ class PullRequestApi:
     ) -> Reply | None:
         if path == "/graphql":
             return Reply(200, {"data": {"viewer": {"login": self.login}}})
+        if path == f"{ROOT}/pulls":
+            return self._list(query) if token in self.access else Reply(404)
         route = re.fullmatch(rf"{ROOT}/(pulls|issues|issues/comments)/(\d+)(/comments)?", path)
         if route is None:
             return None
@@ -75,6 +77,12 @@ class PullRequestApi:
                 self.comments[number - 1]["body"] = body["body"]
                 return Reply(200, self.comments[number - 1])
         return Reply(404)
+
+    def _list(self, query: dict[str, list[str]]) -> Reply:
+        state = query.get("state", ["open"])[0]
+        size, page = min(int(query.get("per_page", [30])[0]), 100), int(query.get("page", [1])[0])
+        pulls = [pull for pull in self._pulls.values() if state in ("all", pull["state"])]
+        return Reply(200, pulls[(page - 1) * size : page * size])
 
     def _on(self, number: int) -> list[Document]:
         return [comment for comment in self.comments if comment["issue"] == number]

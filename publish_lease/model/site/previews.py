@@ -2,18 +2,26 @@
 
 import hashlib
 import posixpath
+import re
+from collections.abc import Container, Iterable
 from enum import Enum, auto
 from urllib.parse import quote, unquote, urlsplit
 
 from msgspec.structs import replace
 
 from ..observations import PullRequest
+from ..owner import Job
+from ..receipts import Run
 from ..status import Refusal, Status
 from ..target import Site
 from ..text import short
 from .options import SiteOptions
 
 DEFAULT_PARENT = "pr-preview"
+EVENT = "pull_request"
+MOST_SWEPT = 10  # by one run. Each costs a question to GitHub, and perhaps a push
+
+_NAME = re.compile(r"pr-([1-9][0-9]{0,9})")
 
 
 class PreviewAction(Enum):
@@ -30,6 +38,39 @@ def preview_options(options: SiteOptions, number: int) -> SiteOptions:
         if last != name:
             url += f"{quote(name if last == posixpath.basename(parent) else folder)}/"
     return replace(options, destination_dir=folder, site_url=url)
+
+
+def number_of(folder: str) -> int | None:
+    """The pull request that a folder is named after."""
+    name = _NAME.fullmatch(posixpath.basename(folder))
+    return int(name[1]) if name else None
+
+
+def is_preview(folder: str, run: Run) -> bool:
+    """`run` published the folder. Its name alone proves little: pr-2024 may hold press releases."""
+    is_in_place = posixpath.dirname(folder) == DEFAULT_PARENT or run.event == EVENT
+    return is_in_place and number_of(folder) is not None
+
+
+def counts_for(asking: str | None, folder: str, run: Run) -> bool:
+    """Whether what `run` published in `folder` counts as done for the site that asks (rule 34).
+
+    `asking` is that site's folder, or None for any site. A preview counts only for itself.
+    """
+    return folder == asking or not is_preview(folder, run)
+
+
+def may_sweep(run: Run, job: Job) -> bool:
+    """Whether the job's own repository made this preview. Another has other pull requests."""
+    runs = job.url.rpartition("/")[0].lower()
+    return run.event == EVENT and (run.url or "").lower().startswith(f"{runs}/")
+
+
+def to_ask_about(sites: Iterable[Site], known_open: Container[int | None], turn: int) -> list[Site]:
+    """The previews that may be closed. Runs take turns, so that none stays behind the bound."""
+    doubtful = [site for site in sites if number_of(site.folder) not in known_open]
+    start = turn * MOST_SWEPT % len(doubtful) if doubtful else 0
+    return (doubtful[start:] + doubtful[:start])[:MOST_SWEPT]
 
 
 def decide_preview(event: PullRequest, now: PullRequest) -> PreviewAction:
@@ -49,10 +90,10 @@ def decide_preview(event: PullRequest, now: PullRequest) -> PreviewAction:
     return PreviewAction.DEPLOY
 
 
-def comment_on(event: PullRequest, site: Site, url: str | None, *, is_live: bool) -> str:
+def comment_on(pull: PullRequest, site: Site, url: str | None, *, is_live: bool) -> str:
     """Markdown with no text that the pull request's author chose. Line 1 says which preview's."""
     tag = f"<!-- publish-lease preview {hashlib.sha256(site.key.encode()).hexdigest()[:16]} -->"
-    folder, commit = f"`{quote(site.folder)}`", quote(event.head[:7])
+    folder, commit = f"`{quote(site.folder)}`", quote(pull.head[:7])
     if not is_live:
         return f"{tag}\nThis pull request is closed, so its preview in {folder} was removed."
     where = f"is live at <{quote(url, safe=':/%')}>" if url else f"was pushed to {folder}."

@@ -1,12 +1,17 @@
-"""Finding the publication of a key, a post or an address (rule 34)."""
+"""What counts as published on a site, for keys, `new-post` and `lookup` (rule 34).
+
+A post counts on the site that has it. A key names a piece of work, and counts on the whole target.
+Neither counts for another site if only a preview has it.
+"""
 
 from collections.abc import Container, Iterable
 
 from ...git.remote import Extent
-from ...model.receipts import IndexEntry, Publication
+from ...model.receipts import IndexEntry, Publication, Run
 from ...model.site.addresses import files_for
 from ...model.site.manifest import Claim, Manifest, PublicPost
-from ...model.target import Target
+from ...model.site.previews import counts_for, number_of
+from ...model.target import Site, Target
 from ...store import layout
 from ...store.documents import State
 from ...store.snapshot import Snapshot
@@ -14,33 +19,67 @@ from ..request import Work
 
 
 def find_work(state: State, target: Target, work: Work) -> Publication | None:
-    if work.key and (found := _indexed(state, target, "key", work.key)):
+    if work.key and (found := _find_key(state, target, work.key, work.folder)):
         return found
     if work.post is None:
         return None
-    manifests = state.manifests(target).values()
+    manifests = _manifests(state, target, work.folder)
     for manifest in manifests:
         if post := next(filter(work.is_post, manifest.posts), None):
             return _of_post(state, target, manifest, post)
     # A deploy that was only reported lists no posts. A later one that does knows better.
-    is_listed = any(manifest.posts and manifest.paths is not None for manifest in manifests)
-    return None if is_listed else _indexed(state, target, "post", work.post)
+    if any(manifest.posts and manifest.paths is not None for manifest in manifests):
+        return None
+    found = _indexed(state, target, "post", work.post)
+    return found if found and _has_post_for(work, found.destination_dir, found.run) else None
 
 
 def unpublished_keys(state: State, target: Target, keys: Iterable[str]) -> tuple[str, ...]:
     """While a claim was pending, another run may have published one of its keys."""
-    return tuple(key for key in keys if layout.index_path(target, "key", key) not in state)
+    return tuple(key for key in keys if _find_key(state, target, key, None) is None)
 
 
 def find_claim(state: State, target: Target, work: Work) -> Claim | None:
-    return next(
-        (
-            claim
-            for claim in state.claims(target).values()
-            if work.key in claim.idempotency_keys or any(map(work.is_post, claim.posts))
-        ),
-        None,
-    )
+    for claim in state.claims(target).values():
+        folder, run = claim.destination_dir, claim.run
+        if work.key in claim.idempotency_keys and counts_for(work.folder, folder, run):
+            return claim
+        if any(map(work.is_post, claim.posts)) and _has_post_for(work, folder, run):
+            return claim
+    return None
+
+
+def last_run(state: State, site: Site) -> Run | None:
+    """The run that put a site's present files there."""
+    if claim := state.claim(site):
+        return claim.run
+    manifest = state.manifest(site)
+    return _receipt(state, site.target, manifest.publication_id).run if manifest else None
+
+
+def _find_key(state: State, target: Target, key: str, asking: str | None) -> Publication | None:
+    found = _indexed(state, target, "key", key)
+    return found if found and counts_for(asking, found.destination_dir, found.run) else None
+
+
+def _has_post_for(work: Work, folder: str, run: Run) -> bool:
+    return work.folder in (None, folder) and counts_for(work.folder, folder, run)
+
+
+def _manifests(state: State, target: Target, asking: str | None) -> list[Manifest]:
+    """Those whose posts count. A run that names its site reads no other site's."""
+    if asking is not None:
+        return list(filter(None, [state.manifest(Site(target=target, folder=asking))]))
+    manifests = state.manifests(target)
+    doubtful = {site: each for site, each in manifests.items() if number_of(site.folder)}
+    receipts = (layout.publication_path(target, each.publication_id) for each in doubtful.values())
+    state.repository.load(state.blob_ids(receipts), Extent.EVERYTHING)
+    return [
+        manifest
+        for site, manifest in manifests.items()
+        if site not in doubtful
+        or counts_for(None, site.folder, _receipt(state, target, manifest.publication_id).run)
+    ]
 
 
 def find_address(snapshot: Snapshot, url: str) -> Publication | None:
