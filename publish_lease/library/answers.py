@@ -93,6 +93,8 @@ class LookupAnswer(Answer):
 class CheckAnswer(Answer):
     """Whether the live sites are what the receipts say."""
 
+    sites: Sequence[Document] = ()
+
 
 @dataclass(frozen=True, kw_only=True)
 class DiffAnswer(Answer):

@@ -44,11 +44,12 @@ class Child:
         self._process: subprocess.Popen[bytes] | None = None
         self._ended = threading.Event()
         self._has_terminal = False
+        self.may_be_running = False  # true from its start until all of it is seen to be gone
         # Among them are the group's placeholder, and those of a shell that ran us with `exec`.
         self._not_its_own = psutil.Process().children(recursive=True)
 
     def start(self, lease_id: str) -> None:
-        group = self._group.id
+        group, self.may_be_running = self._group.id, True
         if sys.platform != "win32" and group and not self._is_guest:
             with suppress(OSError):
                 if os.tcgetpgrp(0) == os.getpgrp():  # so that it can ask for a passphrase
@@ -89,12 +90,16 @@ class Child:
         return status if status >= 0 else 128 - status
 
     def stragglers(self) -> list[str]:
-        return [processes.name(p) for p in processes.wait_for_exit(self._living, SECONDS_TO_FINISH)]
+        return self._named(processes.wait_for_exit(self._living, SECONDS_TO_FINISH))
 
     def stop(self) -> list[str]:
         # Also with no `_process`: a signal can cut `start` short when the command already runs.
         left = processes.end(self._living, SECONDS_TO_STOP)
         self._take_terminal_back()
+        return self._named(left)
+
+    def _named(self, left: list[psutil.Process]) -> list[str]:
+        self.may_be_running = bool(left)
         return [processes.name(process) for process in left]
 
     def _living(self) -> list[psutil.Process]:

@@ -2,9 +2,10 @@
 
 import errno
 import os
+import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from ..model.status import Invalid
@@ -16,16 +17,18 @@ _CLASHES = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR)
 
 
 @contextmanager
-def temporary_folder(parent: str | None) -> Iterator["Folder"]:
+def temporary_folder(parent: str | None, is_in_use: Callable[[], bool]) -> Iterator["Folder"]:
+    """A folder that is still in use stays: a `sync --delete` of an empty one empties the site."""
     try:
-        made = tempfile.TemporaryDirectory(
-            prefix="publish-lease-site-", dir=parent, ignore_cleanup_errors=True
-        )
+        path = tempfile.mkdtemp(prefix="publish-lease-site-", dir=parent)
     except OSError as error:
         raise _disk_fault(error) from None
-    with made as path:
+    try:
         os.chmod(path, OPEN_TO_ALL)
         yield Folder(os.path.abspath(path))
+    finally:
+        if not is_in_use():
+            shutil.rmtree(path, ignore_errors=True)
 
 
 class Folder:

@@ -24,6 +24,7 @@ class Shell:
         """`variables` is all that the command inherits, so our tokens are out of it already."""
         self._variables, self._group, self._directory = variables, group, directory
         self._in_image, self._is_guest = in_image, is_guest
+        self._child: Child | None = None
 
     def check(self, command: str) -> None:
         if self._in_image:
@@ -37,10 +38,11 @@ class Shell:
 
     def temporary_folder(self) -> AbstractContextManager[Folder]:
         # The runner empties its own folder after each job, also after one that was killed.
-        return temporary_folder(self._variables.get("TMPDIR") or self._variables.get("RUNNER_TEMP"))
+        parent = self._variables.get("TMPDIR") or self._variables.get("RUNNER_TEMP")
+        return temporary_folder(parent, lambda: bool(self._child and self._child.may_be_running))
 
     def prepare(self, command: str, variables: Mapping[str, str]) -> Child:
-        return Child(
+        self._child = Child(
             shell_line(command, self._variables, sys.platform),
             lambda _: {**self._variables, **variables},
             self._group(),
@@ -49,3 +51,4 @@ class Shell:
             directory=self._directory,
             is_guest=self._is_guest,
         )
+        return self._child

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
+from msgspec import field
+
 from ..clock import Clock
 from ..git.repository import Repository
 from ..model.document import Record
@@ -14,7 +16,8 @@ from ..model.status import Advice
 from ..model.target import Target
 from ..store.snapshot import Snapshot, Store
 from ..store.transact import transact
-from ..store.write import Decision
+from ..store.write import Decision, Write
+from .landing import Landing, pushed
 from .pages_site import PagesSite
 from .request import Lease
 from .result import Result
@@ -82,6 +85,7 @@ class Context(Record):
     remember: Callable[[str | None], None]
     # Told the result so far, once a push has landed. A cancelled command still reports it.
     landed: Callable[[Result], None] = lambda _: None
+    landing: Landing = field(default_factory=Landing)
     shell: Shell | None = None  # only if the request has a `deploy-command`
 
     @property
@@ -103,7 +107,9 @@ class Context(Record):
         at_hand = [first] if first else []
 
         def read() -> Snapshot:
-            return at_hand.pop() if at_hand else self.store.read(target, lease_id, also)
+            snapshot = at_hand.pop() if at_hand else self.store.read(target, lease_id, also)
+            self.landing.settle(snapshot.refs, self.landed)
+            return snapshot
 
         return transact(read, plan, self.store.guess(target, lease_id))
 
@@ -115,10 +121,24 @@ class Context(Record):
         first: Snapshot | None = None,
     ) -> T:
         """Rule 8: each attempt is `no-lease` unless the lease is still ours."""
-        return self.transact(
-            lease.target,
-            lambda read: plan(read, read.lock.require(lease.id)),
-            lease.id,
-            also,
-            first,
-        )
+        last: Decision[T] | None = None
+        unanswered = self.store.unanswered
+        sent_before = len(unanswered)
+
+        def as_holder(read: Snapshot) -> Decision[T]:
+            nonlocal last
+            return (last := plan(read, read.lock.require(lease.id)))
+
+        try:
+            answer = self.transact(lease.target, as_holder, lease.id, also, first)
+        except BaseException:
+            if (
+                isinstance(last, Write)
+                and (last.deploy or last.others)
+                and unanswered[sent_before:]
+            ):
+                self.landed(self.landing.cut_short(lease, last, unanswered[-1]))
+            raise
+        if isinstance(last, Write) and last.deploy:
+            self.landed(pushed(lease, last))
+        return answer

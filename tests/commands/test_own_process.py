@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from tests.rigs.cli import until
-from tests.rigs.git_server import is_push
+from tests.rigs.git_server import is_push, is_push_to
 from tests.rigs.leases import HOUR, try_acquire
 
 HOSTED = "environment:production"
@@ -105,5 +105,37 @@ def test_a_deploy_that_is_cancelled_after_its_push_says_what_landed(live_blog, h
     assert (answer["result"], answer.status) == ("cancelled", 128 + signal.SIGTERM)
     assert answer["message"].startswith("Stopped by SIGTERM.\n")
     assert answer["publication_id"] == marker["publication_id"]
-    assert (answer["target"], answer["production_sha"]) == ("gh-pages", repository.tip("gh-pages"))
+    assert (answer["target"], answer["deploy"]) == ("gh-pages", True)
+    assert repository.tip("gh-pages")[:7] in answer["message"]
     assert post.route in repository.paths("gh-pages")
+
+
+@pytest.mark.parametrize("command", ["deploy", "rollback"])
+def test_a_push_whose_answer_had_not_come_is_told_too(blog, server, repository, command):
+    blog.site.add_post("second")
+    blog.publish().expect("published")
+    blog.site.add_post("third")
+    blog.site.build()
+    hold = server.hold(is_push_to("refs/heads/gh-pages"), landed=True)
+    running = start(blog, command, **blog.options if command == "deploy" else {"reason": "why"})
+    hold.wait()
+
+    running.signal(signal.SIGINT)
+
+    answer, marker = running.wait(), repository.document("gh-pages", "publish-lease.json")
+    assert (answer["result"], answer["publication_id"]) == ("cancelled", marker["publication_id"])
+    assert "has landed" in answer["message"]
+
+
+def test_a_push_that_had_not_landed_is_not_said_to_have(blog, server, repository):
+    blog.site.add_post("second")
+    blog.site.build()
+    hold, before = server.hold(is_push_to("refs/heads/gh-pages")), repository.tip("gh-pages")
+    running = start(blog, "deploy", **blog.options)
+    hold.wait()
+
+    running.signal(signal.SIGINT)
+
+    answer = running.wait()
+    assert (repository.tip("gh-pages"), answer.json.get("deploy")) == (before, None)
+    assert "may have landed" in answer["message"]

@@ -13,6 +13,7 @@ from publish_lease import Client, Lease
 from publish_lease.front.commands import COMMANDS
 from publish_lease.library import arguments
 from publish_lease.steps import result
+from publish_lease.steps.live.check_result import CheckResult
 
 METHODS = {
     name: getattr(Client, name)
@@ -47,16 +48,17 @@ def test_a_method_takes_its_commands_options_with_fitting_types(command):
 @pytest.mark.parametrize(
     ("answer", "results"),
     [
-        ("Answer", ["Result", "HolderResult"]),
-        ("Lease", ["LeaseResult", "PublishResult"]),
-        ("PublishAnswer", ["PublishResult"]),
-        ("StatusAnswer", ["StatusResult"]),
-        ("HistoryAnswer", ["HistoryResult"]),
-        ("LookupAnswer", ["LookupResult"]),
+        ("Answer", [result.Result, result.HolderResult]),
+        ("Lease", [result.LeaseResult, result.PublishResult]),
+        ("PublishAnswer", [result.PublishResult]),
+        ("StatusAnswer", [result.StatusResult]),
+        ("HistoryAnswer", [result.HistoryResult]),
+        ("LookupAnswer", [result.LookupResult]),
+        ("CheckAnswer", [CheckResult]),
     ],
 )
 def test_an_answer_has_every_json_key_as_an_attribute(answer, results):
-    keys = {key for name in results for key in getattr(result, name).__struct_fields__}
+    keys = {key for kind in results for key in kind.__struct_fields__}
     attributes = {field.name for field in dataclasses.fields(getattr(publish_lease, answer))}
     missing = keys - set(result.PRIVATE_FIELDS) - attributes
     assert missing == set(), "publish_lease/library/answers.py lists them"

@@ -121,3 +121,13 @@ def test_a_full_disk_is_named_and_the_folder_goes(shell, tmp_path):
     with pytest.raises(Invalid, match=r"No space left.*\nFree some"), shell.temporary_folder() as f:
         f.write("film.mp4", fills_the_disk(), executable=False, modified=1)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_folder_stays_while_a_command_that_cannot_be_stopped_may_read_it(shell):
+    with shell.temporary_folder() as folder:
+        child = shell.prepare("sleep 600", {})
+        child.start("lease")
+    try:
+        assert Path(folder.path).is_dir()
+    finally:
+        child.stop()
