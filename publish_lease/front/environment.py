@@ -110,6 +110,19 @@ class Environment:
         name = remote.repository_on(self.github.server)
         return bool(name and self.repository and name.lower() == self.repository.lower())
 
+    def is_same(self, one: Location, other: Location) -> bool:
+        """Whether two remotes are one repository, however they are spelled."""
+
+        def identity(location: Location) -> object:
+            if name := location.repository_on(self.github.server):
+                return name.lower()
+            if location.kind == "path":
+                return os.path.realpath(location.path).removesuffix(f"{os.sep}.git")
+            path = location.path.rstrip("/").removesuffix(".git")
+            return origin(location.url) or (location.user, location.host, location.port), path
+
+        return identity(one) == identity(other)
+
     def trigger(self, remote: Location) -> Trigger | None:
         get = self.variables.get
         if self.job is None:

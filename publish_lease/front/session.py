@@ -146,7 +146,7 @@ class Session:
             source = environment.source(self._workspace)
             return (
                 repository
-                if source is None or source.url == self.remote.url
+                if source is None or environment.is_same(source, self.remote)
                 else self._open_source(source)
             )
 

@@ -35,7 +35,16 @@ class Build(Protocol):
 
 
 class Checkout(Protocol):
-    """The user's clone, which is only ever read."""
+    """The user's clone. Only `move_on` changes it."""
+
+    @property
+    def branch(self) -> str | None:
+        """The full name of the ref that is checked out."""
+
+    def move_on(
+        self, commit: str, objects: Iterable[tuple[int, bytes]], files: Mapping[str, Entry]
+    ) -> str | None:
+        """Make a child of HEAD, which changes these files, the branch's tip. Return why not."""
 
     def resolve(self, name: str) -> str | None: ...
 
