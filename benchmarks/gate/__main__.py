@@ -3,16 +3,36 @@
 import argparse
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from benchmarks.__main__ import machine
 from benchmarks.bench import Row, Settings
 from benchmarks.gate import costs, replay
+from benchmarks.gate.accidents import Accident, Fate, read_accidents, replay_accident
 from benchmarks.gate.mirror import Site, read_sites
 
-ROWS = ("honest", "mistakes", "in-place", "new-post", "every-page")
+ROWS = ("accidents", "honest", "mistakes", "in-place", "new-post", "every-page", "near-copies")
 REFUSED = ("gate-failed", "duplicate")
+
+
+def accidents(table: Sequence[Accident]) -> Row:
+    fates, blocked = Counter[Fate](), 0
+    for accident in table:
+        fate, is_repaired = replay_accident(accident)
+        fates[fate] += 1
+        blocked += not is_repaired
+        name = f"{accident.repository} {accident.bad[:8]} ({accident.kind})"
+        print(f"{name}: {fate}{'' if is_repaired else '; repair blocked'}", file=sys.stderr)
+    return Row(
+        f"Real accidents, {len(table)} of them",
+        "at least 80% caught, and 90% caught or warned of; no repair blocked",
+        ", ".join(f"{fates[fate]} {fate}" for fate in Fate) + f"; {blocked} repairs blocked",
+        fates[Fate.CAUGHT] >= 0.8 * len(table)
+        and fates[Fate.MISSED] <= 0.1 * len(table)
+        and not blocked,
+    )
 
 
 def honest(sites: Sequence[Site]) -> Row:
@@ -67,6 +87,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.gate", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all)")
     parser.add_argument("--sites", type=Path, default=Path(__file__).with_name("tuned.tsv"))
+    parser.add_argument("--accidents", type=Path, default=Path(__file__).with_name("accidents.tsv"))
     parser.add_argument("--only", default="", help="the sites whose repository's name has this")
     parser.add_argument("--earlier", help="the command of the release to compare new-post with")
     parser.add_argument("--repeats", type=int, default=5, help="runs behind each median")
@@ -75,19 +96,23 @@ def main() -> None:
     rows = options.rows or ROWS
     if unknown := [name for name in rows if name not in ROWS]:
         parser.error(f"no such row: {', '.join(unknown)}")
-    if "SITES_DIR" not in os.environ and set(rows) & set(ROWS[:3]):
+    if "SITES_DIR" not in os.environ and set(rows) & set(ROWS[:4]):
         parser.error("set SITES_DIR to a folder that has each site's clone at OWNER+NAME/repo")
     sites = [site for site in read_sites(options.sites) if options.only in site.repository]
-    if not sites:
-        parser.error(f"no site in {options.sites} has {options.only!r} in its name")
+    table = [row for row in read_accidents(options.accidents) if options.only in row.repository]
+    for name, chosen in (("accidents", table), ("honest", sites), ("mistakes", sites)):
+        if name in rows and not chosen:
+            parser.error(f"no site of the row {name} has {options.only!r} in its name")
     settings = Settings(options.repeats, options.scale)
     os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
     measures: dict[str, Callable[[], Row]] = {
+        "accidents": lambda: accidents(table),
         "honest": lambda: honest(sites),
         "mistakes": lambda: mistakes(sites),
         "in-place": in_place,
         "new-post": lambda: costs.one_new_post(settings, options.earlier),
         "every-page": lambda: costs.every_page_changed(settings),
+        "near-copies": lambda: costs.near_copies_sought(settings),
     }
 
     print(f"Measured on {machine()}.\n\n| Work | Goal | Measured | Met |\n|---|---|---|---|")

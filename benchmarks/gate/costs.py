@@ -1,24 +1,33 @@
 """What the gate costs on a large site."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
-from benchmarks.bench import Bench, Row, Settings, interleave, open_bench
-from benchmarks.publishing import Blog
+from benchmarks.bench import LONGEST_COMMAND, TARGET, Bench, Row, Settings, interleave, open_bench
+from benchmarks.publishing import POSTS, Blog
 from tests.rigs.cli import Cost
 from tests.rigs.repository import git
 
 OLD_HOME = 2_000_000  # bytes that do not compress
 
 
+class _Worded(Blog):
+    """Its posts have words, so that each new one is searched for among the others."""
+
+    def _text(self, size: int) -> str:
+        return self.random.randbytes(size * 2 // 5).hex(" ", 2)
+
+
 def one_new_post(settings: Settings, earlier: str | None) -> Row:
-    """Beside the command `earlier`, of a release whose gate compared only paths."""
+    """Beside the command `earlier`, of the release before."""
     files = settings.scaled(10_000)
     with ExitStack() as stack:
         benches = [stack.enter_context(open_bench(delay=0)) for _ in range(2 if earlier else 1)]
         if earlier:
             benches[1] = replace(benches[1], job=replace(benches[1].job, program=(earlier,)))
-        blogs = [Blog(bench, files) for bench in benches]
+        blogs = [_Worded(bench, files) for bench in benches]
         for blog in blogs:
             blog.publish()
         ours, *theirs = interleave(settings.repeats, *(b.publish_a_new_post for b in blogs))
@@ -30,9 +39,9 @@ def one_new_post(settings: Settings, earlier: str | None) -> Row:
     )
     return Row(
         f"One new post in a {files:,}-file site",
-        "at most 1.5 times the earlier release; under 150 MB; no old contents downloaded",
+        "at most 1.2 times the earlier release; under 150 MB; no old contents downloaded",
         f"{measured}; {downloaded / 1e6:.2f} MB downloaded",
-        ratio is not None and ratio <= 1.5 and ours.peak_mb < 150 and downloaded < OLD_HOME,
+        ratio is not None and ratio <= 1.2 and ours.peak_mb < 150 and downloaded < OLD_HOME,
     )
 
 
@@ -46,7 +55,7 @@ def _downloaded(blog: Blog) -> int:
     return sum(request.bytes_out for request in blog.bench.server.requests)
 
 
-class _Redesigned(Blog):
+class _Redesigned(_Worded):
     """A tenth as many drafts as posts, all of one name, and a new stylesheet in every page."""
 
     def __init__(self, bench: Bench, posts: int) -> None:
@@ -58,8 +67,7 @@ class _Redesigned(Blog):
             self._write(
                 f"content/posts/{number}/idea.md", f"---\ndraft: true\n---\n{self._prose()}"
             )
-        git(self.checkout, "add", "content")
-        git(self.checkout, "-c", "maintenance.auto=false", "commit", "-qm", "Write")
+        self._commit()
         self._edition = 0
 
     def redesign(self) -> Cost:
@@ -73,6 +81,24 @@ class _Redesigned(Blog):
             self._write(f"public/posts/{name}/index.html", page)
         return self.publish()
 
+    def add_near_copies(self) -> Cost:
+        """Publish a hundredth more posts, each a public one with its start changed."""
+        self._edition += 1
+        for name, body in list(self._bodies.items())[::100]:
+            copy, text = f"{name}-again-{self._edition}", self._text(200) + body[200:]
+            self._write(f"content/posts/{copy}.md", f"---\ntitle: {copy}\n---\n{text}")
+            self._write(f"public/posts/{copy}/index.html", f"<title>{copy}</title><p>{text}")
+        self._commit()
+        self.bench.start_job()
+        options = POSTS | {"target": TARGET, "limit": LONGEST_COMMAND}
+        answer, cost = self.bench.job.measure("deploy", **options)
+        assert any("near-copy" in warning for warning in answer.expect("published")["warnings"])
+        return cost
+
+    def _commit(self) -> None:
+        git(self.checkout, "add", "content")
+        git(self.checkout, "-c", "maintenance.auto=false", "commit", "-qm", "Write")
+
     def _prose(self) -> str:
         return " ".join(f"{self._text(60)}." for _ in range(40))
 
@@ -82,13 +108,25 @@ class _Redesigned(Blog):
 
 
 def every_page_changed(settings: Settings) -> Row:
+    return _beside_a_tenth(settings, "Every page changed", _Redesigned.redesign)
+
+
+def near_copies_sought(settings: Settings) -> Row:
+    return _beside_a_tenth(
+        settings, "A hundredth more, all near-copies", _Redesigned.add_near_copies
+    )
+
+
+def _beside_a_tenth(settings: Settings, name: str, work: Callable[[_Redesigned], Cost]) -> Row:
     posts = settings.scaled(10_000)
     with open_bench(delay=0) as one, open_bench(delay=0) as other:
         blogs = _Redesigned(one, posts // 10), _Redesigned(other, posts)
-        small, large = interleave(settings.repeats, *(blog.redesign for blog in blogs))
+        for blog in blogs:
+            blog.redesign()
+        small, large = interleave(settings.repeats, *(partial(work, blog) for blog in blogs))
     time, memory = large.seconds / small.seconds, large.peak_mb / small.peak_mb
     return Row(
-        f"Every page changed, {posts:,} posts and {posts // 10:,} drafts",
+        f"{name}, {posts:,} posts and {posts // 10:,} drafts",
         "time and memory at most 12 times those of a tenth of it",
         f"{large.seconds:.1f} s, {time:.1f} times; {large.peak_mb:.0f} MB, {memory:.1f} times",
         max(time, memory) <= 12,

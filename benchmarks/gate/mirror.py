@@ -12,7 +12,9 @@ from tests.rigs.repository import git
 
 Tree = dict[str, str]  # blob ids by path
 
-_NAMES_ITS_SOURCE = re.compile(r"(?i)\b(?:deploy|build).*?\b([0-9a-f]{40}|[0-9a-f]{7,10})\b")
+_NAMES_ITS_SOURCE = re.compile(
+    r"(?i)\b(?:deploy|build|commit:).*?\b([0-9a-f]{40}|[0-9a-f]{7,10})\b"
+)
 _DEPLOYS_THE_LATEST = ("Built site for gh-pages", "Commit build products")
 
 
@@ -84,6 +86,11 @@ class Mirror:
             if len(builds) < count and (source := self._source_of(site, when, subject)):
                 builds.setdefault(source, f"{commit}:{site.output.partition(':')[2]}")
         return [Deploy(self.tree(s), self.tree(build)) for s, build in reversed(builds.items())]
+
+    def source_named_by(self, deploy: str) -> str:
+        """The source commit in a deploy's message, if the clone has it."""
+        named = _NAMES_ITS_SOURCE.search(git(self.path, "log", "-1", "--format=%s", deploy))
+        return git(self.path, "rev-list", "-1", "--ignore-missing", named[1]) if named else ""
 
     def _source_of(self, site: Site, when: str, subject: str) -> str:
         if named := _NAMES_ITS_SOURCE.search(subject):

@@ -41,9 +41,10 @@ class Replay:
     def __init__(self, cli: Cli, remote: Path, mirror: Mirror, posts: str, target: str) -> None:
         self.source = Folder(cli.cwd / "source", mirror)
         self.build = Folder(cli.cwd / "build", mirror)
-        self._remote, self._posts, self._target = remote, posts, target
+        self.remote, self._posts, self._target = remote, posts, target
         self._lease = ""
         self._cli = cli.inside(self.source.path)
+        self.build.path.mkdir(exist_ok=True)
         git(cli.cwd, "init", "--quiet", "--initial-branch=main", "source")
         for repository in (self.source.path, remote):
             git(repository, "config", "core.compression", "0")
@@ -67,25 +68,37 @@ class Replay:
 
     def adopt(self, folder: Folder, site_dir: str = "../build") -> None:
         """Start afresh, with the folder on the target as another tool left it, and a lease."""
-        deletions = git(self._remote, "for-each-ref", "--format=delete %(refname)")
-        git(self._remote, "update-ref", "--stdin", stdin=f"{deletions}\n".lstrip().encode())
-        there = (f"--git-dir={self._remote}", "--work-tree=.")
-        git(folder.path, *there, "add", "--all", "--force")
-        commit = git(self._remote, "commit-tree", "-m", "Seed", git(self._remote, "write-tree"))
-        git(self._remote, "update-ref", f"refs/heads/{self._target}", commit)
+        self.set_refs({})
+        self.push_by_hand(folder)
         if folder is self.source:
             self.pull()
         self._lease = self.run("acquire", ttl="6h").expect("acquired")["lease_id"]
         self.publish(site_dir).expect("published")
 
+    def refs(self) -> dict[str, str]:
+        lines = git(self.remote, "for-each-ref", "--format=%(refname) %(objectname)").splitlines()
+        return dict(line.split() for line in lines)
+
+    def set_refs(self, refs: dict[str, str]) -> None:
+        wanted = dict.fromkeys(self.refs(), "0" * 40) | refs
+        orders = "".join(f"update {ref} {commit}\n" for ref, commit in wanted.items())
+        git(self.remote, "update-ref", "--stdin", stdin=orders.encode())
+
+    def push_by_hand(self, folder: Folder, *parents: str) -> None:
+        """Put the folder on the target with plain git. `parents` are options of commit-tree."""
+        git(folder.path, f"--git-dir={self.remote}", "--work-tree=.", "add", "--all", "--force")
+        tree = git(self.remote, "write-tree")
+        commit = git(self.remote, "commit-tree", "-m", "By hand", *parents, tree)
+        git(self.remote, "update-ref", f"refs/heads/{self._target}", commit)
+
     def pull(self) -> None:
         """Make the target's tip the checkout's commit, and leave the files as they are."""
-        git(self.source.path, "fetch", "--quiet", self._remote, self._target)
+        git(self.source.path, "fetch", "--quiet", self.remote, self._target)
         git(self.source.path, "reset", "--quiet", "FETCH_HEAD")
 
 
 @contextlib.contextmanager
-def _open(repository: str, posts: str, target: str) -> Iterator[tuple[Mirror, Replay]]:
+def open_replay(repository: str, posts: str, target: str) -> Iterator[tuple[Mirror, Replay]]:
     with open_world() as world, contextlib.closing(Mirror(repository)) as mirror:
         yield mirror, Replay(world.cli, world.repository.path, mirror, posts, target)
 
@@ -93,7 +106,7 @@ def _open(repository: str, posts: str, target: str) -> Iterator[tuple[Mirror, Re
 def honest_deploys(site: Site) -> Answers:
     """After a refusal it goes on from that deploy, as if its owner had let it through."""
     answers = []
-    with _open(site.repository, site.posts, "gh-pages") as (mirror, replay):
+    with open_replay(site.repository, site.posts, "gh-pages") as (mirror, replay):
         for number, deploy in enumerate(mirror.deploys(site, DEPLOYS + 1)):
             replay.check_out(deploy)
             if number:
@@ -106,7 +119,7 @@ def honest_deploys(site: Site) -> Answers:
 def mistakes(site: Site) -> Answers:
     """Each spoils the last build. None counts unless that build passes as it is."""
     answers = []
-    with _open(site.repository, site.posts, "gh-pages") as (mirror, replay):
+    with open_replay(site.repository, site.posts, "gh-pages") as (mirror, replay):
         deploys = mirror.deploys(site, DEPLOYS + 1)
         for public in deploys[-2:]:
             replay.check_out(public)
@@ -123,7 +136,7 @@ def mistakes(site: Site) -> Answers:
 def blog_built_in_place() -> Answers:
     """Each commit's files are laid over a checkout of the target's tip, and are not committed."""
     answers = []
-    with _open(BLOG, BLOG_POSTS, "main") as (mirror, replay):
+    with open_replay(BLOG, BLOG_POSTS, "main") as (mirror, replay):
         commits = git(
             mirror.path, "rev-list", "--first-parent", "--reverse", "..".join(BLOG_COMMITS)
         )

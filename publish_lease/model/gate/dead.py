@@ -139,5 +139,5 @@ def _references(data: bytes, outline: Outline) -> Iterator[tuple[Role, str]]:
     }
     folder = outline.base[: outline.base.rfind("/") + 1]
     for role, each in by_role.items():
-        for link in each:
+        for link in (link for link in each if "{" not in link):  # a template's is no address
             yield role, folder + link if folder and is_relative(link) else link

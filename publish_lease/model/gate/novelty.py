@@ -47,8 +47,10 @@ def despite_outside_push(
     unloaded = {Kind.NOT_LOADED, Kind.NOT_THERE}
     other_wording = unloaded - {f.kind for f in new} if unloaded & {f.kind for f in new} else set()
     is_unloaded = any(finding.kind in other_wording for finding in also_new)
+    # These are guesses from what the public site is like, and a broken site is no guide.
+    guesses = (Kind.STRAY, Kind.LEFTOVER, *([] if facts.site_base else [Kind.WRONG_BASE]))
     return [
-        replace(f, only_warns=True) if is_repair and f.kind in (Kind.STRAY, Kind.LEFTOVER) else f
+        replace(f, only_warns=True) if is_repair and f.kind in guesses else f
         for f in new
         if _subject(f) in twice
         or (f.kind in unloaded and is_unloaded)

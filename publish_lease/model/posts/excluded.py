@@ -22,9 +22,9 @@ def exclusions(path: str, read: Callable[[str], str]) -> Iterator[Exclusion]:
     """Those of one file, if it is a generator's settings. A pattern that is not ours is skipped."""
     folder, _, name = path.rpartition("/")
     with suppress(Invalid, re.error, RecursionError, OverflowError):
-        if name == "_config.yml":
+        if name == "_config.yml":  # Hexo's or Jekyll's
             config = read_data(read(path), path)
-            source = posixpath.join(folder, config.value("source_dir") or "source")  # Hexo's
+            source = posixpath.join(folder, config.value("source_dir", "source") or "source")
             yield _globs(source, *config.values("skip_render", "exclude"))
             yield _globs(folder, *config.values("exclude", "ignore"))
         elif name in ("mkdocs.yml", "mkdocs.yaml"):
@@ -37,7 +37,9 @@ def exclusions(path: str, read: Callable[[str], str]) -> Iterator[Exclusion]:
         elif name == "_quarto.yml":
             render = read_data(read(path), path).values("project.render")
             yield _globs(folder, *(pattern[1:] for pattern in render if pattern.startswith("!")))
-        elif re.fullmatch(r"(?:config|hugo|zola)\.(?:toml|ya?ml|json)", name):
+        elif re.fullmatch(r"(?:config|hugo|zola)\.(?:toml|ya?ml|json)", name) and (
+            "ignore" in read(path).lower()
+        ):
             config = read_data(read(path), path)
             yield _globs(folder, *at_any_depth(config.values("ignored_content")))  # Zola's
             yield from map(_expression, config.values("ignorefiles"))  # Hugo's
