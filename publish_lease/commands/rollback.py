@@ -2,24 +2,47 @@
 
 from msgspec.structs import replace
 
-from ..model.status import Advice, Refusal
+from ..model.receipts import Publication
+from ..model.status import Advice, Invalid, Refusal, Status
+from ..model.target import Site
 from ..steps.acquiring import Application
 from ..steps.context import Context
+from ..steps.hosts.choice import host_to_publish_to
 from ..steps.lease.pausing import switch
+from ..steps.live.go_live import Attempt
 from ..steps.own_lease import under_lease
-from ..steps.request import Lease, LeaseTerms, RollbackRequest
-from ..steps.result import Result, refused
-from ..steps.rollback import choose, restore
+from ..steps.receipts.ids import find_publication
+from ..steps.receipts.messages import published
+from ..steps.request import Lease, LeaseTerms, PushOptions, RollbackRequest
+from ..steps.result import PublishResult, Result, refused
+from ..steps.rollback.choosing import choose, current_publication
+from ..steps.rollback.restoring import plan_restoration, restore, rolled_back
+from ..store.snapshot import Snapshot
 
 
 def rollback(context: Context, request: RollbackRequest) -> Result:
-    site, target, reason = request.site, request.target, request.reason
-    choose(context, context.store.read(target), site, request.to)  # refuse before pausing
+    target, reason = request.target, request.reason
+    host = host_to_publish_to(context, target, PushOptions(deploy_command=request.deploy_command))
+    at_start = context.store.read(target)
+    site, to = _site_and_id(context, at_start, request)
+    # Whatever can be refused is refused before the target is paused.
+    earlier = choose(context, at_start, site, to)
+    planned = plan_restoration(context, at_start, site, earlier)
+    if request.dry_run:
+        message = f"Dry run: a rollback of {site} would restore {earlier}. Nothing was written."
+        return PublishResult(
+            result=Status.STAGED, message=message, deploy=False, details=planned.details
+        )
+    host.check_ready()
+    found_at_start = current_publication(at_start, site)
     switch(context, target, "paused", reason or "rollback")
 
     def work(lease: Lease) -> Result:
-        wanted = choose(context, context.read(lease), site, request.to)
-        return restore(context, lease, site, wanted, reason, request.verify_timeout)
+        snapshot = context.read(lease)
+        if result := _finished_meanwhile(snapshot, site, found_at_start, to):
+            return result
+        attempt = Attempt(timeout=request.verify_timeout, reason=reason, frees=lease.is_own)
+        return restore(context, lease, host, site, choose(context, snapshot, site, to), attempt)
 
     terms = LeaseTerms(wait=request.wait, reason=reason)
     application = Application(target=target, terms=terms, is_repair=True)
@@ -33,3 +56,48 @@ def rollback(context: Context, request: RollbackRequest) -> Result:
         advice=(*result.advice, Advice("To publish again", "resume")),
         paused=True,
     )
+
+
+def _site_and_id(
+    context: Context, snapshot: Snapshot, request: RollbackRequest
+) -> tuple[Site, str | None]:
+    if request.to is None:
+        if not request.destination_dir:
+            _point_to_newer_site(context, snapshot, request.site)
+        return request.site, None
+    wanted = find_publication(snapshot.state, request.target, request.to)
+    site = Site(target=request.target, folder=wanted.destination_dir)
+    if request.destination_dir not in ("", site.folder):
+        raise Invalid(
+            f"{wanted.publication_id} is a publication of {site}, and destination-dir names"
+            f" {request.site}. Leave destination-dir out, or name another publication."
+        )
+    return site, wanted.publication_id
+
+
+def _point_to_newer_site(context: Context, snapshot: Snapshot, root: Site) -> None:
+    """Whoever rolls back in a hurry may mean the latest publish, wherever that went."""
+    sites = snapshot.state.manifests(root.target) | snapshot.state.claims(root.target)
+    newest = max(sites, key=lambda site: sites[site].serial, default=root)
+    if newest == root:
+        return
+    advice = Advice("To roll that back", "rollback", {"destination-dir": newest.folder})
+    newer = f"The latest publish, {sites[newest].publication_id}, went to {newest}."
+    if root not in sites:
+        raise Invalid(
+            f"The root of {root} has no earlier publication to go back to. {newer}", advice
+        )
+    context.warn(f"This rolls back only the root of {root}. {newer} That stays as it is.", advice)
+
+
+def _finished_meanwhile(
+    snapshot: Snapshot, site: Site, at_start: Publication | None, to: str | None
+) -> PublishResult | None:
+    """Two people who roll back at once mean one step back, and not two."""
+    current, manifest = current_publication(snapshot, site), snapshot.state.manifest(site)
+    if current is None or manifest is None or current == at_start or snapshot.state.claim(site):
+        return None
+    if not current.is_rollback or current.settled_by or to not in (None, current.restores):
+        return None
+    words = f"{current.run} rolled {site} back while this run waited, so it goes no further."
+    return rolled_back(site, published(snapshot, current, manifest), words)

@@ -225,6 +225,10 @@ class Publication(Document):
     removes: bool = False  # the site was taken off the branch, and its manifest with it
     idempotency_keys: tuple[str, ...] = ()
 
+    @property
+    def is_rollback(self) -> bool:
+        return bool(self.restores or self.restores_sha)
+
 
 class IndexEntry(Document):
     """`index/KEY/…/HASH.json`: the publication of an idempotency key, or of a reported post."""

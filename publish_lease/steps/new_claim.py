@@ -2,12 +2,14 @@
 
 from msgspec.structs import replace
 
+from ..git.contents import Contents
 from ..model.document import encode
 from ..model.lease.lock import HeldLock
 from ..model.receipts import Changed, merged
 from ..model.site.hosting import next_hosting
 from ..model.site.manifest import Claim, PublicPost
 from ..model.site.samples import choose_samples
+from ..model.status import Refusal, Status
 from .builds.contents import edited
 from .builds.site_tree import SiteTree
 from .gating.build_check import BuildCheck, Cleared
@@ -56,6 +58,7 @@ def new_claim(
         moved_outside=snapshot.tip if tree.has_moved and tree.manifest else None,
         adopted_sha=_adopted(tree),
         idempotency_keys=_keys(check, tree, lock, cleared),
+        has_committed_post=bool(tree.claim and tree.claim.has_committed_post),
     )
     return with_hosting(claim, tree, options.keep_builds)
 
@@ -73,6 +76,37 @@ def with_hosting(claim: Claim, tree: SiteTree, keep_builds: int | None = None) -
         marker_size=len(encode(claim.marker)),
     )
     return replace(claim, hosting=hosting)
+
+
+def with_expectation(
+    claim: Claim, tree: SiteTree, old: Contents | None, new: Contents, *, is_worked_on: bool = False
+) -> Claim:
+    """What readback is to find. `is_worked_on` says that others touch the build on its way out.
+
+    Then the site's address may come later too, with `verify`.
+    """
+    if claim.readback == "marker" or not (claim.site_url or is_worked_on):
+        return replace(claim, expected=None)
+    from .live.expecting import expectation  # a deploy with no readback has no need of it
+
+    is_kept = not is_worked_on and (claim.hosting is None or claim.hosting.kept_build is not None)
+    before = (tree.claim, tree.manifest)
+    return replace(claim, expected=expectation(claim, new, old, before=before, is_kept=is_kept))
+
+
+def refuse_second_article(check: BuildCheck, tree: SiteTree, cleared: Cleared) -> None:
+    """Rule 34: a delivery holds its key. Where its build is not kept, only that work may follow."""
+    pending, key = tree.claim, check.idempotency_key
+    if not (pending and pending.delivery and key in pending.idempotency_keys):
+        return
+    has_added = pending.changed is not None and pending.changed.added_count > 0
+    if has_added and not _carries_on(pending, cleared):
+        raise Refusal(
+            Status.NOT_LIVE,
+            f"{pending.publication_id} of {pending.run} has this idempotency-key, and a part of it"
+            " may be public. Its build is not kept, and this one lacks what it added. Deploy a"
+            " build that has that work, or deploy with no key to replace it.",
+        )
 
 
 def _attributed(cleared: Cleared, tree: SiteTree, publication_id: str) -> tuple[PublicPost, ...]:
@@ -98,12 +132,12 @@ def _adopted(tree: SiteTree) -> str | None:
 def _keys(check: BuildCheck, tree: SiteTree, lock: HeldLock, cleared: Cleared) -> tuple[str, ...]:
     """The lease's own key, and those of a pending claim whose work this build carries on."""
     pending = tree.claim
-    inherited = pending.idempotency_keys if pending and carries_on(pending, cleared) else ()
+    inherited = pending.idempotency_keys if pending and _carries_on(pending, cleared) else ()
     own = (lock.holder.idempotency_key, check.idempotency_key)
     return tuple(dict.fromkeys(filter(None, (*inherited, *own))))
 
 
-def carries_on(pending: Claim, cleared: Cleared) -> bool:
+def _carries_on(pending: Claim, cleared: Cleared) -> bool:
     """Whether this build has the pending one's posts or, if that names none, what it added."""
     if pending.has_committed_post:  # rule 19 lets no build out that is older than its commit
         return True

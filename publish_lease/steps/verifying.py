@@ -10,13 +10,14 @@ from ..model.status import Invalid, Status
 from ..model.target import Site
 from ..store.snapshot import Snapshot
 from .context import Context
+from .hosts.choice import host_to_publish_to
 from .hosts.host import Host
 from .live.follow_on import await_follow_on
 from .live.go_live import Attempt, go_live
 from .receipts.messages import listed, published
-from .request import Lease, VerifyOptions
+from .request import Lease, PushOptions, VerifyOptions
 from .result import Details, PublishResult
-from .rollback import roll_back_after_failure
+from .rollback.restoring import roll_back_after_failure
 
 NO_SITE_TO_READ = "expect-text is looked for on the live site, so it needs site-url."
 
@@ -82,7 +83,14 @@ def verify_claims(
         )
         result = go_live(context, lease, host, snapshot, claim, attempt)
         if result.exit_code and options.on_failure == "rollback":
-            result = roll_back_after_failure(context, lease, claim, result, options.verify_timeout)
+            ours = (
+                host
+                if host.traits.is_automatic
+                else host_to_publish_to(context, lease.target, PushOptions())
+            )
+            result = roll_back_after_failure(
+                context, lease, ours, claim, result, options.verify_timeout
+            )
         results.append(result)
     for site in (site for site in staged if site not in claims):  # a follow-on run published it
         manifest = snapshot.state.manifest(site)

@@ -153,6 +153,7 @@ class Repository:
         from jsonschema import Draft202012Validator
 
         refs = [ref for ref in self.refs() if ref == STATE or ref.startswith("refs/publish-")]
+        refs = [ref for ref in refs if not ref.startswith("refs/publish-builds/")]
         listing = self.git("rev-list", "--objects", "--filter=object:type=blob", *refs)
         used = set()
         for blob, _, path in (line.partition(" ") for line in listing.splitlines()):

@@ -1,6 +1,8 @@
 """Where a rollback goes, and what it brings back (rule 30)."""
 
-from collections.abc import Mapping
+import posixpath
+import re
+from collections.abc import Container, Iterable, Mapping
 from typing import TypeVar
 
 from ..document import Record
@@ -9,12 +11,20 @@ from .manifest import DEFAULT_MARKER_PATH, Claim, Content
 
 T = TypeVar("T")
 
+Edits = Mapping[str, tuple[T | None, T | None]]  # what each path was before a commit, and after it
+
+# In a script, a style or a text area, `<!--` starts no comment.
+_COMMENT = re.compile(
+    rb"(<(script|style|textarea)\b.*?(?:</\2|\Z))|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE
+)
+
 
 class RollbackPoint(Record):
     """A publication, or else the commit whose site the first publication replaced."""
 
     publication_id: str | None = None
     adopted_sha: str | None = None
+    is_repeat: bool = False  # an earlier rollback went here, and did not end green
 
 
 def last_good(
@@ -22,12 +32,57 @@ def last_good(
 ) -> RollbackPoint:
     """`has_changed` says that the branch no longer has the site as `current` left it."""
     if claim and claim.is_rollback:
-        return RollbackPoint(publication_id=claim.restores, adopted_sha=claim.restores_sha)
+        return RollbackPoint(
+            publication_id=claim.restores, adopted_sha=claim.restores_sha, is_repeat=True
+        )
     if current is None:
         return RollbackPoint(adopted_sha=claim.adopted_sha if claim else None)
     if claim or has_changed:
         return RollbackPoint(publication_id=current.publication_id)
-    return RollbackPoint(publication_id=current.rollback_target, adopted_sha=current.adopted_sha)
+    if current.is_rollback and current.settled_by:  # so its own run was never told that it worked
+        return RollbackPoint(
+            publication_id=current.restores, adopted_sha=current.restores_sha, is_repeat=True
+        )
+    return before(current)
+
+
+def before(publication: Publication) -> RollbackPoint:
+    return RollbackPoint(
+        publication_id=publication.rollback_target, adopted_sha=publication.adopted_sha
+    )
+
+
+def without_comments(page: bytes) -> bytes:
+    return _COMMENT.sub(lambda match: match[1] or b"", page)
+
+
+def undo(now: Mapping[str, T], steps: Iterable[Edits[T]]) -> tuple[dict[str, T], list[str]]:
+    """Undo these steps, the latest first. Also return the paths that others have changed since."""
+    files: dict[str, T | None] = dict(now)
+    conflicts = set()
+    for step in steps:
+        for path, (old, new) in step.items():
+            if files.get(path) == new:
+                files[path] = old
+            elif files.get(path) != old:
+                conflicts.add(path)
+    left = {path: entry for path, entry in files.items() if entry is not None}
+    # A file that comes back must not take the place of another's folder, nor lie below their file.
+    for path in left:
+        above = path
+        while above := posixpath.dirname(above):
+            if above in left:
+                conflicts.add(above)
+    return left, sorted(conflicts)
+
+
+def is_of_a_post(path: str, sources: Container[str]) -> bool:
+    """`sources` has each post's file, and the folder of each that is a bundle."""
+    while path:
+        if path in sources:
+            return True
+        path = posixpath.dirname(path)
+    return False
 
 
 def own_files(then: Content, on_branch: Mapping[str, T]) -> dict[str, T]:

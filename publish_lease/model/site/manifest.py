@@ -69,6 +69,7 @@ class RolledBack(Stored):
     build_hash: str | None
     at: Time
     reason: str | None
+    sources: tuple[str, ...] = ()  # of its own posts, if they stay on the branch
 
 
 class Sample(Stored):
@@ -115,6 +116,13 @@ class Content(Document):
     expected: Expectation | None = None  # with none, only the marker and `pages` are read back
     hosting: Hosting | None = None  # none on a branch
 
+    @property
+    def post_sources(self) -> set[str]:
+        """The files and bundles of its posts, and of those that a rollback has taken down."""
+        files = {source for post in self.posts for source in post.sources}
+        taken_down = (source for undone in self.rolled_back for source in undone.sources)
+        return {*files, *filter(None, map(bundle_of, files)), *taken_down}
+
     def blank(self, commit: str) -> "Manifest":
         """A manifest of the same site, for a commit of which nothing else is known."""
         return Manifest(
@@ -138,6 +146,7 @@ class Content(Document):
             build_hash=self.build_hash,
             at=now,
             reason=reason,
+            sources=tuple(sorted(self.post_sources - to.post_sources)) if self.holds_source else (),
         )
         return (*self.rolled_back, undone)[-ROLLBACKS_KEPT:]
 
@@ -268,6 +277,12 @@ class Claim(Content):
     def repeating(cls, manifest: Manifest, run: Run, now: datetime) -> Self:
         """A claim of what an earlier manifest had."""
         return cls(**_content(manifest), run=run, claimed_at=now, candidates=())
+
+
+def bundle_of(source: str) -> str | None:
+    """The folder of a post that is called index. Its pictures lie there too."""
+    folder, _, name = source.rpartition("/")
+    return folder if folder and name.lower().startswith("index.") else None
 
 
 def _content(content: Content) -> dict[str, Any]:

@@ -1,0 +1,193 @@
+"""Publishing an earlier state of a site again, with a new marker."""
+
+from msgspec.structs import replace
+
+from ...git.contents import Contents, StoredContents
+from ...git.objects import Entry
+from ...model.document import Record
+from ...model.lease.lock import HeldLock
+from ...model.receipts import Changed
+from ...model.site.manifest import Claim, Content
+from ...model.status import Advice, Refusal, Status
+from ...model.target import Site
+from ...model.text import counted, indented
+from ...store import layout
+from ...store.snapshot import Snapshot
+from ...store.write import Write
+from ..builds.contents import edited
+from ..builds.site_tree import SiteTree
+from ..context import Context
+from ..hosts.branch import require_unmoved
+from ..hosts.host import Host
+from ..lease.pausing import switch
+from ..live.go_live import Attempt, go_live
+from ..new_claim import with_expectation, with_hosting
+from ..receipts.publication import next_publication_id
+from ..request import Lease
+from ..result import Details, PublishResult
+from .choosing import Earlier, choose
+from .undoing import undone_files
+
+
+class Restoration(Record):
+    """What a rollback would do to the site as one snapshot shows it."""
+
+    tree: SiteTree
+    latest: Content
+    old: Contents
+    new: Contents
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+    edited: tuple[str, ...]
+
+    @property
+    def details(self) -> Details:
+        builds = (self.old, self.new)
+        return Details(added=self.added, removed=self.removed, changed=self.edited, builds=builds)
+
+
+def plan_restoration(
+    context: Context, snapshot: Snapshot, site: Site, earlier: Earlier
+) -> Restoration:
+    """It refuses a rollback that would undo someone else's work."""
+    latest = snapshot.state.claim(site) or snapshot.state.manifest(site) or earlier.manifest
+    tree = SiteTree.of(snapshot, latest)
+    if earlier.holds_source:
+        files = undone_files(context, tree, latest, earlier)
+    else:
+        files = {
+            path: entry
+            for path, entry in earlier.contents.files.items()
+            if not tree.is_foreign(path)
+            and not (tree.is_kept(path) and tree.files.get(path, entry) != entry)
+        }
+    public = {p: e for p, e in tree.public_files.items() if p in files or not tree.is_ungated(p)}
+    old, new = (StoredContents(snapshot.repository, each) for each in (public, files))
+    return Restoration(
+        tree=tree,
+        latest=latest,
+        old=old,
+        new=new,
+        added=tuple(sorted(files.keys() - public.keys())),
+        removed=tuple(sorted(public.keys() - files.keys())),
+        edited=tuple(edited(old, new) or ()),
+    )
+
+
+def restore(
+    context: Context, lease: Lease, host: Host, site: Site, earlier: Earlier, attempt: Attempt
+) -> PublishResult:
+    nonce = context.clock.new_id()
+
+    def plan(snapshot: Snapshot, lock: HeldLock) -> Write[tuple[Claim, Restoration]]:
+        require_unmoved(snapshot, lock)
+        planned = plan_restoration(context, snapshot, site, earlier)
+        claim = _claim(planned, earlier, lock, next_publication_id(lock, nonce), attempt.reason)
+        subject = f"Roll back to {earlier}"
+        upload = host.prepare_again(planned.tree, claim, planned.new.files, subject)
+        claim = with_expectation(upload.claim, planned.tree, planned.old, planned.new)
+        lock = lock.roll_back(site.folder, claim.production_sha, snapshot.now)
+        return Write(
+            answer=(claim, planned),
+            subject=f"Claim {claim.publication_id} for {site}, to restore {earlier}",
+            lock=lock.deliver(snapshot.now) if claim.delivery else lock,
+            files={layout.claim_path(site): claim, **planned.tree.ended_records},
+            deploy=upload.deploy,
+            others=upload.others,
+        )
+
+    claim, planned = context.transact_as_holder(lease, plan)
+    context.landed(
+        PublishResult(
+            result=Status.STAGED,
+            message=f"Claimed {claim.publication_id} for {site}, to restore {earlier}. Run the"
+            " rollback again to finish it.",
+            publication_id=claim.publication_id,
+            paused=True,
+        )
+    )
+    attempt = replace(attempt, contents=planned.new)
+    result = go_live(context, lease, host, context.read(lease), claim, attempt)
+    if result.exit_code:
+        again = "To finish this rollback, run it again. It will not go further back."
+        return replace(result, message=f"{result.message}\n{again}", paused=True)
+    removed = planned.removed
+    gone = f"\nThat removed {counted(len(removed), 'path')}:{indented(removed, 20)}"
+    result = replace(result, details=replace(result.details, removed=removed))
+    return rolled_back(site, result, f"Rolled back to {earlier}.", gone if removed else "")
+
+
+def rolled_back(
+    site: Site, published: PublishResult, before: str, after: str = ""
+) -> PublishResult:
+    return replace(
+        published,
+        result=Status.ROLLED_BACK,
+        message=f"{before} {published.message}{after}\nPublishing to {site.target} is paused.",
+        advice=(Advice("Once the source is mended", "resume"),),
+        paused=True,
+        details=replace(published.details, undo=None),
+    )
+
+
+def roll_back_after_failure(
+    context: Context, lease: Lease, host: Host, claim: Claim, failed: PublishResult, timeout: int
+) -> PublishResult:
+    """`on-failure: rollback`. The publish has still failed, whatever comes of this."""
+    site = Site(target=lease.target, folder=claim.destination_dir)
+    reason = f"{claim.publication_id} did not go live"
+    try:
+        earlier = choose(context, snapshot := context.read(lease), site, None)
+        plan_restoration(context, snapshot, site, earlier)  # refuse before pausing
+        switch(context, site.target, "paused", reason, lease.id)
+        attempt = Attempt(timeout=timeout, reason=reason)
+        restored = restore(context, lease, host, site, earlier, attempt)
+    except Refusal as refusal:
+        message = f"{failed.message}\nIt was not rolled back: {refusal.message}"
+        return replace(failed, message=message, advice=(*failed.advice, *refusal.advice))
+    return replace(
+        failed,
+        message=f"{failed.message}\n{restored.message}",
+        advice=restored.advice,
+        paused=True,
+        details=replace(restored.details, checks=failed.details.checks),
+    )
+
+
+def _claim(
+    planned: Restoration, earlier: Earlier, lock: HeldLock, name: str, reason: str | None
+) -> Claim:
+    tree, latest, files = planned.tree, planned.latest, planned.new.files
+    then, wanted, now = earlier.manifest, earlier.publication, tree.snapshot.now
+    has_same_files = _is_same_build(tree, earlier, dict(files))
+    # A post that is in the source cannot be taken back, so its key is never freed.
+    committed = tree.claim if tree.claim and tree.claim.has_committed_post else None
+    claim = replace(
+        Claim.repeating(then, lock.run, now),
+        publication_id=name,
+        serial=lock.serial + 1,
+        build_hash=then.build_hash if has_same_files else None,
+        paths=tuple(sorted(files)),
+        site_url=latest.site_url,
+        marker_path=latest.marker_path,
+        keep=latest.keep,
+        readback=latest.readback,
+        holds_source=earlier.holds_source,
+        pages=tuple(page for page in wanted.pages if page.path in files) if wanted else (),
+        changed=Changed.of(planned.added, planned.removed, planned.edited),
+        restores=wanted.publication_id if wanted else None,
+        restores_sha=None if wanted else then.production_sha,
+        adopted_sha=wanted.adopted_sha if wanted else None,
+        rolled_back=latest.with_rollback(now, reason, to=then),
+        reason=reason,
+        idempotency_keys=committed.idempotency_keys if committed else (),
+        has_committed_post=committed is not None,
+    )
+    return with_hosting(claim, tree)
+
+
+def _is_same_build(tree: SiteTree, earlier: Earlier, files: dict[str, Entry]) -> bool:
+    """With some of its files left to others, it is no longer that very build."""
+    if earlier.holds_source:
+        return tree.gated(files) == tree.gated(earlier.contents.files)
+    return files == earlier.contents.files
