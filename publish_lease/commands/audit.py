@@ -3,6 +3,7 @@
 from ..model.status import Corrupt, Status
 from ..model.target import Target
 from ..model.text import counted, indented, printable
+from ..steps.audit.builds import check_kept_builds
 from ..steps.audit.findings import Findings
 from ..steps.audit.locks import LockReplay
 from ..steps.audit.state import replay_state
@@ -23,6 +24,7 @@ def audit(context: Context, request: AuditRequest) -> AuditResult:
     for snapshot in snapshots:
         context.say(f"Replaying {snapshot.target}.")
         locks[snapshot.target] = LockReplay(snapshot, state, findings)
+        check_kept_builds(snapshot, findings)
     replay_state(state, request.target, locks, findings, context.say)
 
     violations = tuple(dict.fromkeys(findings.violations))
