@@ -2,10 +2,11 @@
 
 from msgspec.structs import replace
 
+from ..model.status import Status
 from ..steps.acquiring import Application
 from ..steps.context import Context
 from ..steps.gating.gate import Purpose
-from ..steps.once import answer_if_published
+from ..steps.once import answer_if_published, unless_not_served
 from ..steps.own_lease import under_lease
 from ..steps.publishing import Publishing, tolerating
 from ..steps.request import DeployRequest, Lease, Work
@@ -25,6 +26,7 @@ def deploy(context: Context, request: DeployRequest) -> Result:
     work = Work(
         key=key,
         folder=request.site.folder,
+        can_deliver=publishing.delivers,
         post=post.path if post else None,
         post_hash=post.identity.source_hash if post else None,
     )
@@ -45,8 +47,15 @@ def deploy(context: Context, request: DeployRequest) -> Result:
         done = answer_if_published(context.read(lease), work) if was_given and key else None
         return done or publishing.run(lease)
 
-    return tolerating(
+    result = tolerating(
         context,
         request.tolerate,
         lambda: under_lease(context, application, request.lease_id, publish),
     )
+    if (
+        result.result is Status.ALREADY_PUBLISHED
+        and result.details.publication
+        and publishing.site_url
+    ):
+        return unless_not_served(context, request.site, publishing.site_url, work, result)
+    return result

@@ -27,6 +27,7 @@ class Work(Record):
     key: str | None = None
     post: str | None = None  # its source's path
     folder: str | None = None  # of its site, if the run has named one
+    can_deliver: bool = False  # the run can finish a delivery that holds its key
     post_hash: str | None = None  # if this is given, another text under that path is not ours
 
     def is_post(self, post: PublicPost) -> bool:

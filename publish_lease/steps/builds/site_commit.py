@@ -92,6 +92,11 @@ def refuse_file_in_the_way(tree: SiteTree) -> None:
             )
 
 
+def publish_subject(post: str | None, publication_id: str) -> str:
+    """A post's name is left out if it could be read as an order, such as [skip ci]."""
+    return f"Publish {printable(post) if post and '[' not in post else publication_id}"
+
+
 def trailers(publication_id: str, run: Run, source_revision: str | None) -> str:
     source = f"Source-Revision: {source_revision}\n" if source_revision else ""
     return f"Publication: {publication_id}\n{source}Run: {run.owner_run_id}\nFence: {run.fence}\n"

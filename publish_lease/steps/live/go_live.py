@@ -21,9 +21,9 @@ from ..receipts.messages import not_live
 from ..receipts.settle import Settlement, leave_pending, record_delivery, settle
 from ..request import Lease
 from ..result import PublishResult
+from .asking import SECONDS_FOR_A_GLANCE
 from .readback import Expected, Readback
 
-SECONDS_FOR_A_GLANCE = 5
 SHORTEST_REQUEST, LONGEST_REQUEST = 3, 15
 
 
@@ -67,7 +67,9 @@ def go_live(
                 readback = Readback(context, Expected.of_claim(claim, site_url), _patience(attempt))
                 # If the site is live at once, the receipt is the record of the delivery too.
                 is_new = claim is not stored
-                is_served = (is_new or attempt.timeout is None) and readback.look()
+                is_served = (is_new or attempt.timeout is None) and readback.look(
+                    is_last=attempt.timeout is None
+                )
                 if not is_served and attempt.timeout is not None:
                     if is_new:
                         record_delivery(context, lease, claim)

@@ -31,7 +31,13 @@ def already_published(site: Site, manifest: Manifest, site_url: str | None) -> P
 
 
 def staged(
-    headline: str, check: BuildCheck, tree: SiteTree, cleared: Cleared, *, deploy: bool
+    headline: str,
+    check: BuildCheck,
+    tree: SiteTree,
+    cleared: Cleared,
+    *,
+    deploy: bool,
+    is_dry_run: bool = False,
 ) -> PublishResult:
     difference, builds = cleared.gate.difference, check.builds(tree, cleared)
     changed = edited(*builds)
@@ -39,7 +45,8 @@ def staged(
         routes = {route for post in cleared.plan.offered for route in post.routes}
         changed = sorted(routes.difference(difference.added))
     added, removed = counted(len(difference.added), "path"), len(difference.removed)
-    lines = [f"{headline} It adds {added}, and removes {removed:,}.", *cleared.gate.notes]
+    counts = "" if is_dry_run else f" It adds {added}, and removes {removed:,}."
+    lines = [headline + counts, *cleared.gate.notes]
     return PublishResult(
         result=Status.STAGED,
         message="\n".join(lines),

@@ -1,0 +1,70 @@
+"""Asking a host whether it serves what the manifest says, before a build is claimed (rule 17)."""
+
+from ...model.document import Record
+from ...model.lease.lock import HeldLock
+from ...model.site.manifest import Manifest
+from ...model.status import Refusal, Status
+from ...model.target import Site
+from ..builds.site_tree import SiteTree
+from ..context import Context
+from ..lease.keeping_alive import Keeper
+from ..receipts.messages import listed
+from ..request import BuildOptions
+from .expected import Expected
+from .readback import Readback
+
+SECONDS_FOR_A_GLANCE = 5
+
+
+class HostAnswer(Record):
+    """A host that does not answer proves nothing, so then neither of the first two is true."""
+
+    is_served: bool = False
+    is_not_served: bool = False  # so the build is to be deployed again
+    not_live: Refusal | None = None  # it is on its branch, where another push would not help
+    has_waited: bool = False
+
+
+def ask_host(
+    context: Context,
+    site: Site,
+    manifest: Manifest,
+    options: BuildOptions,
+    *,
+    is_on_branch: bool,
+    patience: tuple[Keeper, int] | None = None,
+) -> HostAnswer:
+    """A host that follows a branch may lag. `patience` keeps the lease, and says for how long."""
+    site_url = options.site.site_url
+    assert site_url
+    routes = (r for p in manifest.posts if options.source_post in p.sources for r in p.routes)
+    expected = Expected.of_public(manifest, site_url, routes)
+    readback = Readback(context, expected, timeout=SECONDS_FOR_A_GLANCE)
+    if (is_served := readback.look()) or not readback.has_answered:
+        return HostAnswer(is_served=is_served)
+    if not is_on_branch:
+        context.say(
+            f"{site_url} does not serve {manifest.publication_id}. So every file is deployed again."
+        )
+        return HostAnswer(is_not_served=True)
+    if patience and readback.until(context.clock.monotonic() + patience[1], patience[0]):
+        return HostAnswer(is_served=True, has_waited=True)
+    not_live = Refusal(
+        Status.NOT_LIVE,
+        f"This build is on {site} already, as {manifest.publication_id}, but it is not live on"
+        f" {site_url}:{listed(readback.checks)}\n"
+        "Check the host. To push the build again, set redeploy: true.",
+    )
+    return HostAnswer(not_live=not_live, has_waited=True)
+
+
+def is_host_in_doubt(
+    tree: SiteTree, lock: HeldLock, options: BuildOptions, answer: HostAnswer | None
+) -> bool:
+    """Whether it may have other files than our last delivery left there."""
+    manifest = tree.manifest
+    if not (manifest and manifest.hosting and manifest.hosting.delivered_at):
+        return True
+    may_have_drifted = options.site.site_url and not (answer and answer.is_served)
+    another_came_between = tree.claim or lock.unwatched_at > manifest.serial
+    return bool(may_have_drifted or another_came_between or options.redeploy)
