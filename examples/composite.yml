@@ -1,5 +1,5 @@
-# For macOS, Windows and runners with no Docker. The composite action has the same inputs and
-# outputs, and needs bash and Python 3.11 or newer, which GitHub's own runners have.
+# The composite action has the same inputs and outputs, and needs bash and Python 3.11 or newer.
+# For a new workflow use OWNER/publish-lease/native@v1, which needs no release step.
 name: Publish from macOS
 on:
   push:

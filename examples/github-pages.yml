@@ -1,5 +1,6 @@
-# GitHub Pages from an artifact: one job builds, another deploys, and one lease spans both.
-# Any hosted deploy (Wrangler, S3) fits between `stage` and `verify` in the same way.
+# GitHub Pages with GitHub's own actions: one job builds, another deploys, and one lease spans both.
+# Any other action that deploys fits between `stage` and `verify` in the same way.
+# pages-one-step.yml is shorter, and it can also roll back.
 name: Pages
 on:
   push:
@@ -39,6 +40,7 @@ jobs:
         uses: actions/upload-pages-artifact@v5
         with:
           path: public
+          include-hidden-files: true # or else .well-known/ is left out
 
   deploy:
     needs: build

@@ -164,7 +164,7 @@ class Pages:
         if error.status in (400, 422):
             fix = "See that the job has `environment: github-pages`, and that its rules admit this"
             return _failed(cause, error, f"{fix} branch.")
-        return _failed(cause, error, _OUTAGE)
+        return _failed(cause, error, _OUTAGE, Status.UNREACHABLE)
 
     def _path_of(self, deployment: str) -> str:
         return f"{self._path}/deployments/{quote(deployment, safe='')}"

@@ -17,7 +17,10 @@ class PagesSite(Protocol):
         """Make an artifact, and return its id. `meanwhile` is called often, and may raise."""
 
     def create(self, artifact: int, version: str) -> str | None:
-        """Start a deployment, and return its id. It is None while another is in progress."""
+        """Start a deployment, and return its id. It is None while another is in progress.
+
+        After an `unreachable`, it may have started all the same.
+        """
 
     def status(self, deployment: str) -> str:
         """In Pages' own words, such as `succeed`."""

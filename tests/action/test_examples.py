@@ -75,7 +75,7 @@ def publish(cli, blog):
 
 
 def test_every_example_workflow_is_run_here():
-    tests = Path(__file__).read_text()
+    tests = Path(__file__).read_text() + Path(__file__).with_name("test_hosts.py").read_text()
     assert [file for file in PROJECT.glob("examples/*.yml") if f'"{file.name}"' not in tests] == []
 
 
@@ -126,11 +126,14 @@ def test_a_hugo_post_with_a_new_tag_goes_live(act, blog, host, publish, reposito
 @docker
 def test_the_pages_flow_hands_one_lease_from_the_build_job_to_the_deploy_job(act, blog, repository):
     target = "environment:github-pages"
+    blog.write("static/.well-known/security.txt", "Contact: /about/\n")
+    blog.commit()
     with SiteHost(Folder(act.common / "pages")) as host:
         run = act(example("github-pages.yml", host)).expect(build="success", deploy="success")
         again = act(example("github-pages.yml", host))
 
     assert {"staged", "published"} <= set(run.results)
+    assert (act.common / "pages/.well-known/security.txt").exists()
     [publication] = repository.publications()
     assert publication["evidence"] == "live"
     leases = [lease for lease in repository.lease_history(target) if lease["fence"] == 1]

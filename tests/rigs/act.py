@@ -11,9 +11,11 @@ import json
 import os
 import re
 import signal
+import socket
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +24,7 @@ import yaml
 from tests.rigs.cli import Running
 from tests.rigs.git_server import WRITE_TOKEN
 from tests.rigs.image import PROJECT, copy_of_the_action, docker
+from tests.rigs.pages_api import PagesApi
 from tests.rigs.repository import Repository
 
 PATIENCE = 300.0
@@ -40,7 +43,10 @@ STAND_INS = {
     """,
     "actions/upload-artifact": 'tar -cf "/common/$WITH_NAME.tar" -C "$WITH_PATH" .',
     "actions/download-artifact": 'mkdir "$WITH_PATH"; tar -xf /common/$WITH_NAME.tar -C $WITH_PATH',
-    "actions/upload-pages-artifact": 'tar -cf /common/artifact.tar -C "$WITH_PATH" .',
+    "actions/upload-pages-artifact": """
+        [ "$WITH_INCLUDE_HIDDEN_FILES" = True ] || hidden='--exclude=.[^/]*'
+        tar -cf /common/artifact.tar $hidden -C "$WITH_PATH" .
+    """,
     "actions/deploy-pages": "tar -xf /common/artifact.tar -C /common/pages; chmod -R a+w /common",
     "peaceiris/actions-hugo": None,
 }
@@ -93,11 +99,11 @@ class Run:
     running: Running
     name: str
 
-    def kill_step(self, image: str) -> None:
-        """Kills the container of this run's publish-lease step, as a runner's last resort would."""
+    def kill_step(self, image: str, number: signal.Signals = signal.SIGKILL) -> None:
+        """Signals the container of this run's publish-lease step, as a runner's cancel would."""
         found = docker("ps", "--quiet", f"--filter=name={self.name}", f"--filter=ancestor={image}")
         [container] = found.split()
-        docker("kill", container)
+        docker("kill", f"--signal={number.name}", container)
 
     def wait(self) -> Report:
         lines = self.running.wait(PATIENCE).text.splitlines()
@@ -153,8 +159,9 @@ class Act:
         payload: Mapping[str, Any] | None = None,
         token: str = WRITE_TOKEN,
         secrets: Mapping[str, str] = {},
+        pages: PagesApi | None = None,
     ) -> Run:
-        """Starts a run on the commit that `main` is at now."""
+        """Starts a run on the commit that `main` is at now. With `pages`, it may deploy there."""
         run_id = len(self.runs) + 1
         home = self.folder / f"run-{run_id}"
         (home / "work").mkdir(parents=True)
@@ -171,10 +178,17 @@ class Act:
             "GITHUB_WORKFLOW_REF": f"acme/blog/.github/workflows/{file}@refs/heads/main",
             "SHA_REF": self.repository.tip("main"),
         }
+        store = []
+        if pages:
+            variables |= pages.identity_variables
+            pages.stored_elsewhere = self._artifact
+            store = [f"--artifact-server-path={self.folder}/artifacts"]
+            store += ["--artifact-server-addr=127.0.0.1", f"--artifact-server-port={_free_port()}"]
         command = [
             *("act", event, f"--workflows={home}/workflow.yml", "--json", "--rm"),
             *("--pull=false", "--action-offline-mode", "--no-cache-server", "--network=host"),
             "--container-daemon-socket=-",
+            *store,
             f"--container-options=--volume={self.common}:/common",
             f"--local-repository={OURS[0]}={self.folder}/action",
             *(f"--platform={os_}-latest={self.job_image}" for os_ in ("ubuntu", "macos")),
@@ -189,6 +203,20 @@ class Act:
 
     def __call__(self, workflow: str, event: str = "push", **options: Any) -> Report:
         return self.start(workflow, event, **options).wait()
+
+    def _artifact(self, number: int) -> bytes:
+        [file] = [f for f in self.folder.glob("artifacts/*/*/*.zip") if _id_of(f.stem) == number]
+        return file.read_bytes()
+
+
+def _id_of(artifact: str) -> int:
+    """act numbers an artifact by the FNV-1a hash of its name."""
+    return reduce(lambda h, byte: (h ^ byte) * 16777619 % 2**32, artifact.encode(), 2166136261)
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def _runnable(text: str, name: str) -> str:
@@ -207,5 +235,6 @@ def _swap(step: dict[str, Any]) -> dict[str, Any] | None:
         return step
     action = step.pop("uses").partition("@")[0]
     script = STAND_INS[action]
-    inputs = {f"WITH_{name.upper()}": str(value) for name, value in step.pop("with", {}).items()}
+    given = step.pop("with", {})
+    inputs = {f"WITH_{name.upper().replace('-', '_')}": str(given[name]) for name in given}
     return script and {**step, "name": action, "run": script, "env": inputs}

@@ -21,6 +21,7 @@ from urllib.parse import parse_qs
 
 from tests.rigs.git_server import WRITE_TOKEN
 from tests.rigs.pull_request_api import Reply
+from tests.rigs.site_host import SiteHost
 
 ROOT = "/repos/acme/blog/pages"
 TWIRP = "/twirp/github.actions.results.api.v1.ArtifactService/"
@@ -50,6 +51,7 @@ class PagesApi:
     repository: Path
     folder: Path
     """What the site serves."""
+    host: SiteHost
     site: dict[str, Any] | None
     """The answer about the site, or None while Pages is switched off."""
     permission: str | None = "write"

@@ -9,6 +9,8 @@ from .branch import Branch
 from .host import Host
 from .job_step import JobStep
 
+PAGES = "environment:github-pages"
+
 
 def host_to_publish_to(context: Context, target: Target, options: PushOptions) -> Host:
     if target.is_branch and options.deploy_command:
@@ -24,7 +26,11 @@ def host_to_publish_to(context: Context, target: Target, options: PushOptions) -
             f"revision is pushed to a branch, and {target} is not one. Build the site, and give"
             " site-dir."
         )
-    from .command import Command  # a deploy to a branch has no need of it
+    if str(target) == PAGES and not options.deploy_command:
+        from .pages import Pages  # a deploy to a branch has no need of these two
+
+        return Pages(context)
+    from .command import Command
 
     return Command(context, target, options.deploy_command)
 
