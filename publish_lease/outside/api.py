@@ -217,4 +217,4 @@ def _words(body: str) -> str:
         document = msgspec.json.decode(body, type=dict[str, Any])
     except msgspec.DecodeError:
         return ""
-    return printable(str(document.get("message") or document.get("msg") or ""))[:500]
+    return printable(str(document.get("message") or document.get("msg") or ""))

@@ -14,6 +14,7 @@ from .api import ApiError, Client, GitHub, repeated
 from .artifacts import Artifacts, Files, is_over_quota
 
 SECONDS_TO_CANCEL = 3  # a cancelled step has under ten, and must still free its lease
+LONGEST_QUOTE = 500
 _PERMISSIONS = "Add `{}: write` to the job's `permissions`."
 _OUTAGE = "If GitHub has an outage, run this again when it is over."
 
@@ -45,11 +46,12 @@ class Pages:
         clock: Clock,
         hide: Callable[[str], None],
     ) -> None:
-        self._github, self._clock, self._hide = github, clock, hide
+        self._github, self._clock, self._hide_in_log = github, clock, hide
+        self._secrets: list[str] = []
         self._repository, self._lease_repository = github.own_repository or "", lease_repository
         self._path = f"/repos/{self._repository}/pages"
         self._client = github.client(github.token_for(self._repository))
-        self._artifacts = Artifacts(github.variables, clock, hide)
+        self._artifacts = Artifacts(github.variables, clock, self._hide)
 
     def check(self) -> None:
         if not (self._repository and self._artifacts.is_open):
@@ -89,7 +91,9 @@ class Pages:
                     "The account's storage quota for artifacts is full. Delete old artifacts or"
                     " raise the spending limit. GitHub can take hours to count again."
                 )
-            raise _failed("The site could not be uploaded as an artifact", error, fix) from None
+            raise self._failed(
+                "The site could not be uploaded as an artifact", error, fix
+            ) from None
 
     def create(self, artifact: int, version: str) -> str | None:
         def ask() -> _Created:
@@ -132,7 +136,7 @@ class Pages:
             fix = _PERMISSIONS.format("pages") if error.is_denial else _OUTAGE
             if error.status == 404:
                 fix = f"{self._switch_on} If it is on, the job lacks `pages: write`."
-            raise _failed(cause, error, fix, error.result) from None
+            raise self._failed(cause, error, fix, error.result) from None
 
     def _identity_token(self) -> str:
         """It shows Pages the branch and the environment that the deployment comes from."""
@@ -150,7 +154,7 @@ class Pages:
             value = repeated(lambda: client.ask("GET", "", _Token), self._clock).value
         except ApiError as error:
             fix = _PERMISSIONS.format("id-token") if error.is_denial else _OUTAGE
-            raise _failed("GitHub gave no identity token", error, fix, error.result) from None
+            raise self._failed("GitHub gave no identity token", error, fix, error.result) from None
         self._hide(value)
         return value
 
@@ -158,13 +162,27 @@ class Pages:
         cause = "GitHub Pages did not take the deployment"
         if error.status == 404:
             fix = f"{self._switch_on} If it is on, Pages does not know our commit; run this again."
-            return _failed(cause, error, fix)
+            return self._failed(cause, error, fix)
         if error.is_denial:
-            return _failed(cause, error, _PERMISSIONS.format("pages"), Status.DENIED)
+            return self._failed(cause, error, _PERMISSIONS.format("pages"), Status.DENIED)
         if error.status in (400, 422):
             fix = "See that the job has `environment: github-pages`, and that its rules admit this"
-            return _failed(cause, error, f"{fix} branch.")
-        return _failed(cause, error, _OUTAGE, Status.UNREACHABLE)
+            return self._failed(cause, error, f"{fix} branch.")
+        return self._failed(cause, error, _OUTAGE, Status.UNREACHABLE)
+
+    def _failed(
+        self, cause: str, error: ApiError, fix: str, status: Status = Status.DEPLOY_FAILED
+    ) -> Refusal:
+        """The message may be stored with the claim, so no secret that GitHub repeats stays."""
+        words = f" It says: {error.words}" if error.words else ""
+        for secret in self._secrets:
+            words = words.replace(secret, "***")
+        return Refusal(status, f"{cause} ({error}).{words[:LONGEST_QUOTE]}\n{fix}")
+
+    def _hide(self, secret: str) -> None:
+        if secret:
+            self._secrets.append(secret)
+            self._hide_in_log(secret)
 
     def _path_of(self, deployment: str) -> str:
         return f"{self._path}/deployments/{quote(deployment, safe='')}"
@@ -176,10 +194,3 @@ class Pages:
     @property
     def _switch_on(self) -> str:
         return f"Pages may be switched off. Set its source to GitHub Actions at {self._settings}."
-
-
-def _failed(
-    cause: str, error: ApiError, fix: str, status: Status = Status.DEPLOY_FAILED
-) -> Refusal:
-    words = f" It says: {error.words}" if error.words else ""
-    return Refusal(status, f"{cause} ({error}).{words}\n{fix}")
