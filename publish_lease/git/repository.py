@@ -138,17 +138,37 @@ class Repository:
             entries, around = self.tree(sha), sha
         return entries
 
-    def files(self, commit: str | None, path: str = "") -> dict[str, Entry]:
-        """Every file below a folder, by its path from there."""
+    def load_around(self, commit: str | None, folders: Collection[str]) -> None:
+        """Have the trees that lead to these folders at hand, and none below or beside them.
+
+        Otherwise the first look at a tree fetches all that is below it.
+        """
+        if commit is None or not folders:
+            return
+        self.load([commit], Extent.COMMITS, depth=1)
+        ways = [folder.rstrip("/").split("/") for folder in folders]
+        for depth in range(max(map(len, ways))):
+            level = {"/".join(way[:depth]) for way in ways if len(way) > depth}
+            entries = filter(None, (self.entry(commit, path) for path in level))
+            self.load((sha for mode, sha in entries if mode == FOLDER), Extent.COMMITS)
+
+    def files(
+        self, commit: str | None, path: str = "", without: Collection[str] = ()
+    ) -> dict[str, Entry]:
+        """Every file below a folder, by its path from there.
+
+        `without` has folders in it that are not even fetched, each with a slash at its end.
+        """
+        self.load_around(commit, [f"{path}/{folder}".lstrip("/") for folder in without])
         files, level = {}, {"": self.folder(commit, path)}
         while level:
             folders = {}
             for prefix, entries in level.items():
                 for name, entry in entries.items():
-                    if entry[0] == FOLDER:
-                        folders[f"{prefix}{name}/"] = entry[1]
-                    else:
+                    if entry[0] != FOLDER:
                         files[prefix + name] = entry
+                    elif f"{prefix}{name}/" not in without:
+                        folders[f"{prefix}{name}/"] = entry[1]
             self.load(folders.values(), Extent.TREES)
             level = {prefix: self.tree(sha) for prefix, sha in folders.items()}
         return files

@@ -15,6 +15,7 @@ from ..store.snapshot import Snapshot
 from ..store.write import Decision, Done, Write
 from .builds.site_commit import SiteCommit
 from .builds.site_tree import SiteTree
+from .builds.warnings import of_removal
 from .context import Context
 from .gating.source_branch import holds_source
 from .hosts.branch import require_unmoved
@@ -54,6 +55,8 @@ class Removal(Record):
                 message = f"There is nothing to remove in {printable(str(site))}.{_inside(tree)}"
                 return Done(answer=PublishResult(result=Status.OK, message=message))
             require_unmoved(snapshot, lock)
+            for warning in of_removal(tree, set(paths)) if tree.manifest or tree.claim else ():
+                context.warn(warning)
             name = next_publication_id(lock, nonce)
             subject = self.commit_message or f"Remove {name}"
             commit = SiteCommit(tree, subject, self.author)

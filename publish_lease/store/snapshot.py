@@ -16,6 +16,7 @@ from ..model.status import Corrupt, Invalid
 from ..model.target import BRANCH_REFS, LOCK_REFS, Site, Target
 from . import carry, layout
 from .documents import Documents, State
+from .folder_sites import folder_sites_ref
 from .hints import load_hinted
 from .layout import Ledger, Witness
 
@@ -144,10 +145,11 @@ class Store:
         also: Sequence[str] = (),
         refs: Mapping[str, str] | None = None,
         with_site: bool = False,
+        folder: str = "",
     ) -> "Snapshot":
         """A confirmed snapshot.
 
-        `also` names state files, and `with_site` the target's trees, to fetch in the same go.
+        `also` names state files, and `with_site` the trees of the site in `folder`, to fetch too.
         Given the `refs` of an earlier listing, it starts from those and from the latest.
         """
         pushed = self._pushed
@@ -158,7 +160,7 @@ class Store:
         pauses, previous = iter(PAUSES_BEFORE_CORRUPT), None
         for _ in range(MOST_READS):
             snapshot = Snapshot(self, target, at_hand.pop(0) if at_hand else self.list_refs())
-            snapshot.prefetch(also, with_site=with_site)
+            snapshot.prefetch(also, folder if with_site else None)
             same_lock = previous is not None and previous.locks.tip == snapshot.locks.tip
             try:
                 snapshot.require_sound()
@@ -256,12 +258,14 @@ class Snapshot(View):
         sites = (Site(target=self.target, folder=folder) for folder in self.lock.progress.sites)
         return {site: claim for site in sites if (claim := self.state.claim(site))}
 
-    def prefetch(self, also: Sequence[str], *, with_site: bool) -> None:
+    def prefetch(self, also: Sequence[str], site_folder: str | None) -> None:
         """Two requests: the commits, then what they hint at. None, if a step has left it all."""
         store, repository, tips = self.store, self.repository, self.own_tips
         if store.step_cache and not all(tip in repository.cache for tip in tips):
             carry.load(store.step_cache, repository, self.target, self.refs)
-        if with_site and self.locks.tip:
+        if site_folder == "" and folder_sites_ref(self.target) in self.refs:
+            tips = [*tips, *filter(None, [self.tip])]  # the root's own folders are fetched later
+        elif site_folder is not None and self.locks.tip:
             # With the state's commit, this filter would bring the tree of every receipt.
             kept = self.kept_builds(Site(target=self.target))
             site = kept[max(kept)] if kept else self.tip

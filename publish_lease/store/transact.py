@@ -11,9 +11,11 @@ from ..git.objects import Outgoing
 from ..git.remote import Move, NoAnswer
 from ..model.status import Refusal
 from ..model.text import indented
+from . import layout
 from .first_branch import needs_first_branch, push_first_branch
+from .folder_sites import folder_sites_ref, has_folder_site
 from .rejection import Reading, denied, is_outage, read_failure
-from .snapshot import View
+from .snapshot import Snapshot, View
 from .write import Decision, Done, Write, build_commits
 
 TRIES_WITHOUT_A_COMPETITOR = 4
@@ -55,6 +57,7 @@ def transact(
             continue
         builder = decision.builder or CommitBuilder(repository, view.now)
         moves = build_commits(view, decision, builder, change_id)
+        moves |= _folder_sites_hint(view, decision, moves)
         failure = _push(view, moves, builder.outgoing(with_bases=with_bases))
         if failure is None:
             view.store.note_push(view, moves)
@@ -101,6 +104,20 @@ def _plan_on_guess(plan: Callable[[V], Decision[T]], guess: V) -> Decision[T] | 
         return None
     is_checked = not guess.has_used_queue and (decision.deploy or not guess.has_used_tip)
     return decision if is_checked else None
+
+
+def _folder_sites_hint(
+    view: View, write: Write[object], moves: Mapping[str, Move]
+) -> dict[str, Move]:
+    """The ref is made once, by a push that moves the branch. Only its name matters."""
+    if not (write.deploy and isinstance(view, Snapshot)):
+        return {}
+    target, ref = view.target, folder_sites_ref(view.target)
+    if ref in view.refs:
+        return {}
+    stored = map(layout.manifest_path, view.state.sites(target, layout.MANIFESTS))
+    is_needed = has_folder_site(target, (*stored, *(write.files or ())))
+    return {ref: Move(None, moves[target.lock_ref].new)} if is_needed else {}
 
 
 def _push(

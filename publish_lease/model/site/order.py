@@ -1,12 +1,20 @@
 """An older source revision never replaces a newer one (rule 19)."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from ..receipts import Check
 from ..status import Refusal, Status
 from ..target import Site
 from ..text import short
 from .manifest import Claim, Manifest
+
+# In the receipts of an open pull request's commit. It descends from its base branch without being
+# on it, so it supersedes none of that branch's commits.
+UNMERGED = Check(name="unmerged", result="its pull request was still open")
+
+
+def is_noted_as_unmerged(checks: Iterable[Check]) -> bool:
+    return any(check.name == UNMERGED.name for check in checks)
 
 
 def standing_revisions(manifest: Manifest | None, claim: Claim | None) -> dict[str, str]:

@@ -48,6 +48,11 @@ class SiteTree:
         sites = self.snapshot.state.sites(self.site.target, layout.MANIFESTS, layout.CLAIMS)
         return [site for site in sites if site != self.site]
 
+    def spare_nested_sites(self) -> None:
+        """Call this before any look at the branch, which would fetch their pages' trees too."""
+        nested = [site.folder for site in self.neighbours if self.site.encloses(site)]
+        self.snapshot.repository.load_around(self.snapshot.tip, nested)
+
     def has_ended(self, site: Site) -> bool:
         """Its folder is gone from the branch, and this lease is not about to deploy it."""
         snapshot = self.snapshot
@@ -99,10 +104,7 @@ class SiteTree:
     # Its files.
 
     def files_at(self, commit: str | None) -> dict[str, Entry]:
-        files = self.snapshot.repository.files(commit, self.site.folder)
-        if not self._nested:
-            return files
-        return {path: entry for path, entry in files.items() if not self.is_foreign(path)}
+        return self.snapshot.repository.files(commit, self.site.folder, frozenset(self._nested))
 
     @cached_property
     def files(self) -> dict[str, Entry]:

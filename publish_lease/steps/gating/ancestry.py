@@ -7,7 +7,7 @@ from itertools import islice
 
 from ...git.repository import Repository
 from ...model.receipts import Candidate, Check
-from ...model.site.order import decide_order, standing_revisions
+from ...model.site.order import UNMERGED, decide_order, is_noted_as_unmerged, standing_revisions
 from ...model.status import Invalid
 from ...model.target import Site
 from ...store.documents import State
@@ -80,7 +80,22 @@ class SourceHistory:
         descendants = [
             other for other in standing if other not in behind and revision in self.ancestors(other)
         ]
-        return decide_order(revision, site, standing, descendants, allow_older=allow_older)
+        noted = (UNMERGED,) if self.is_unmerged(revision) else ()
+        if not noted:
+            descendants = [other for other in descendants if not _was_unmerged(other, state, site)]
+        return *decide_order(revision, site, standing, descendants, allow_older=allow_older), *noted
+
+    def is_unmerged(self, revision: str | None) -> bool:
+        """Whether this run is for an open pull request, and the revision has that work."""
+        if revision is None or self._context.pull_requests is None:
+            return False
+        try:
+            pull = self._context.pull_requests.event
+        except Invalid:  # only `preview` insists on the event's file
+            return revision == self.triggered_by()
+        return not pull.is_closed and (
+            revision == self.triggered_by() or bool(self.nearby_ancestors(revision, [pull.head]))
+        )
 
     def nearby_ancestors(self, revision: str, among: Collection[str]) -> set[str]:
         found: set[str] = set()
@@ -90,3 +105,18 @@ class SourceHistory:
             if len(found) == len(among):
                 break
         return found
+
+
+def _was_unmerged(revision: str, state: State, site: Site) -> bool:
+    """Whether a revision stands on the site only because an open pull request's run deployed it."""
+    claim, manifest = state.claim(site), state.manifest(site)
+    if claim and claim.source_revision == revision and not is_noted_as_unmerged(claim.checks):
+        return False
+    if manifest is None or revision not in manifest.revisions:
+        return True
+    receipt = state.publication(site.target, manifest.publication_id)
+    while receipt and receipt.restores and receipt.restores < receipt.publication_id:
+        receipt = state.publication(site.target, receipt.restores)
+    return bool(
+        receipt and receipt.source_revision == revision and is_noted_as_unmerged(receipt.checks)
+    )

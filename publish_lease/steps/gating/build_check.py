@@ -1,6 +1,8 @@
 """Checking a build against what is public: may it go out, and as what? (rules 16 to 21)"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import chain
 
 from ...git.contents import Contents, StoredContents
 from ...git.objects import FILE, Entry
@@ -9,15 +11,16 @@ from ...model.lease.lock import HeldLock
 from ...model.posts.plan import Plan
 from ...model.posts.routes import is_page
 from ...model.receipts import Candidate, Check
+from ...model.site.losses import Losses
 from ...model.site.manifest import Manifest
 from ...model.site.patterns import Globs
 from ...model.site.sameness import Offered, SiteFiles, fingerprint, is_already_published, shape
 from ...model.status import Invalid
 from ...model.target import Site
-from ...model.text import indented, moment, printable
 from ...store.snapshot import Snapshot
+from ..builds import warnings
+from ..builds.account import losses_of, losses_of_revision
 from ..builds.contents import BuiltContents
-from ..builds.site_commit import beside_revision
 from ..builds.site_tree import SiteTree
 from ..builds.without_links import WithoutLinks
 from ..context import Context
@@ -37,6 +40,7 @@ class Cleared(Record):
     plan: Plan
     gate: GateResult
     candidates: tuple[Candidate, ...]
+    losses: Losses = Losses()
 
 
 class BuildCheck:
@@ -94,7 +98,14 @@ class BuildCheck:
         return lambda: None
 
     def tree(self, snapshot: Snapshot) -> SiteTree:
-        return SiteTree(snapshot, self.site, self.options.site.marker_path, self.options.site.keep)
+        tree = SiteTree(snapshot, self.site, self.options.site.marker_path, self.options.site.keep)
+        if not self.revision:
+            tree.spare_nested_sites()
+        return tree
+
+    @cached_property
+    def is_unmerged(self) -> bool:
+        return self.history.is_unmerged(self.source_revision)
 
     def check(
         self, tree: SiteTree, lock: HeldLock | None = None, *, is_not_served: bool = False
@@ -117,7 +128,7 @@ class BuildCheck:
         hashed = files if self.build else tree.snapshot.repository.files(self.revision)
         build_hash = fingerprint(hashed, Globs(self.options.site.volatile))
         shape_hash = shape(hashed, is_page)
-        self._warn_of_left_out(tree)
+        self._warn(warnings.of_left_out(tree, self.build, self.revision))
         if manifest:
             sources = {t.source for post in plan.public for t in post.translations}
             offered = Offered(
@@ -139,7 +150,22 @@ class BuildCheck:
         gate, candidates = self._gate.judge(tree, comparison), plan.candidates
         if not self._gate.knows_posts or not (candidates or manifest):
             candidates += (Candidate.standing_for("build", build_hash),)
-        self._warn_of_rollback(manifest, build_hash)
+        losses = self._losses(tree, files)
+        self._warn(
+            warnings.of_losses(tree, losses, "" if self.revision else self.site.prefix),
+            warnings.of_rollback(manifest, self.source_revision, build_hash),
+        )
+        if self.build and self.site.target.is_branch and not self.revision:
+            self._warn(
+                warnings.of_domain(tree, self.build, files),
+                warnings.of_kept_pages(tree, plan, files),
+                warnings.of_links(tree, files),
+            )
+        if self._keeps_order and not self.options.dry_run and self.is_unmerged:
+            self._context.warn(
+                f"This run is for an open pull request, so unmerged work goes live on {self.site}."
+                "\nTo show it in a folder of its own, use preview. To only check it, set dry-run."
+            )
         return Cleared(
             files=files,
             build_hash=build_hash,
@@ -148,6 +174,7 @@ class BuildCheck:
             plan=plan,
             gate=gate,
             candidates=candidates,
+            losses=losses,
         )
 
     def builds(self, tree: SiteTree, cleared: Cleared) -> tuple[Contents | None, Contents]:
@@ -189,25 +216,16 @@ class BuildCheck:
         modes = tree.files if can_look else built
         return shape({path: modes.get(path, (FILE, "")) for path in manifest.paths}, is_page)
 
-    def _warn_of_left_out(self, tree: SiteTree) -> None:
-        built = self.build.files if self.build and not self.build.in_place else ()
-        left_out = sorted(filter(tree.is_foreign, built))
-        if self.revision:
-            offered = tree.snapshot.repository.files(self.revision)
-            changes = beside_revision(tree, self.revision)
-            left_out = sorted(p for p in offered if changes.get(p, offered[p]) != offered[p])
-        if left_out:
-            self._context.warn(
-                f"Left out, since another site has that folder:{indented(left_out, 20)}\n"
-                "Take them out of this build, or remove that site first."
-            )
+    def _losses(self, tree: SiteTree, built: dict[str, Entry]) -> Losses:
+        """A revision that includes the branch's tip has taken in everyone's work."""
+        revision, tip = self.revision, tree.snapshot.tip
+        if revision is None:
+            return losses_of(tree, built)
+        if tip is None or self.history.nearby_ancestors(revision, [tip]):
+            return Losses()
+        losses = losses_of_revision(tree, revision)
+        return Losses() if losses.paths and tip in self.history.ancestors(revision) else losses
 
-    def _warn_of_rollback(self, manifest: Manifest | None, build_hash: str) -> None:
-        for undone in manifest.rolled_back if manifest else ():
-            is_same_commit = self.source_revision and undone.source_revision == self.source_revision
-            if is_same_commit or undone.build_hash == build_hash:
-                why = f": {printable(undone.reason)}" if undone.reason else "."
-                self._context.warn(
-                    f"This publishes again what {undone.publication_id} had, which a rollback took"
-                    f" down at {moment(undone.at)}{why}"
-                )
+    def _warn(self, *groups: Iterable[str]) -> None:
+        for text in chain(*groups):
+            self._context.warn(text)

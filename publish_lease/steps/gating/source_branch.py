@@ -14,15 +14,17 @@ def holds_source(context: Context, tree: SiteTree, built: Container[str] = ()) -
         return False
     if context.trigger and context.trigger.ref == snapshot.target.ref:
         return True
-    for record in filter(
-        None, (snapshot.state.claim(tree.site), snapshot.state.manifest(tree.site))
-    ):
+    records = list(filter(None, (tree.claim, tree.manifest)))
+    for record in records:
         if record.holds_source is not None and tree.is_as_left(record):
             return record.holds_source
 
     history = SourceHistory(context)
     head = history.head()
     if checkout is None or head is None:
+        # Someone may add a workflow to a branch of builds. That does not make it the source.
+        if any(r.holds_source is False and r.marker_path in tree.files for r in records):
+            return False
         workflows = snapshot.repository.entry(snapshot.tip, ".github/workflows")
         return workflows is not None and not tree.is_ungated(".github/workflows/any.yml")
     # It takes both signs: a gh-pages branch may have been forked from the source and emptied, and

@@ -66,9 +66,9 @@ class Branch:
         snapshot = tree.snapshot
         if lock:
             require_unmoved(snapshot, lock)
+        if snapshot.tip is None:
+            self._warn_of_near_branch(snapshot)
         self._load_revision(check.revision, snapshot)
-        if lock is None:
-            return None
         if check.revision:
             records = (tree.claim, tree.manifest)
             is_ours = any(
@@ -115,8 +115,6 @@ class Branch:
         name = printable(posts[0].logical_content_id) if len(posts) == 1 else "["
         subject = f"Publish {claim.publication_id if '[' in name else name}"
         commit = SiteCommit(tree, self._options.commit_message or subject, self._options.author)
-        if snapshot.tip is None:
-            self._warn_of_near_branch(snapshot)
         if check.revision:
             for kind, data in self._unpushed or ():
                 commit.builder.add(kind, data)
@@ -164,10 +162,18 @@ class Branch:
             )
 
     def _require_tip_in(
-        self, check: BuildCheck, revision: str | None, snapshot: Snapshot, lock: HeldLock, what: str
+        self,
+        check: BuildCheck,
+        revision: str | None,
+        snapshot: Snapshot,
+        lock: HeldLock | None,
+        what: str,
     ) -> None:
+        if lock is None and check.is_unmerged:
+            return  # a pull request's dry run, whose merge will bring in the rest
         # Our own pushes under this lease are not in the checkout, and are nobody else's work.
-        bases = {snapshot.tip, None if lock.progress.follow_on else lock.holder.base_revision}
+        base = lock.holder.base_revision if lock and not lock.progress.follow_on else None
+        bases = {snapshot.tip, base}
         if revision is None or not any(
             commit in bases for commit in check.history.ancestors(revision)
         ):
