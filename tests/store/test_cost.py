@@ -133,7 +133,9 @@ def test_audit_holds_only_a_few_manifests_at_once_and_says_how_far_it_is(bench, 
     monkeypatch.setattr(batches, "SECONDS_BETWEEN_LINES", 0)
     repository = traffic.open_store(bench).repository
     commits = lineage(repository, bench.repository.tip(STATE), Extent.TREES)
-    steps = [batches.Step(*pair, list(changes(repository, *pair))) for pair in pairwise(commits)]
+    steps = [
+        batches.CommitDiff(*pair, list(changes(repository, *pair))) for pair in pairwise(commits)
+    ]
     manifests, said = [sha for step in steps for sha in step.files(large=True)], []
 
     held = [

@@ -14,7 +14,7 @@ from ...model.target import BRANCH_REFS
 from ...model.text import printable, short
 from ...store.snapshot import Snapshot
 from ...store.write import Deploy
-from ..builds.site_commit import SiteCommit, refuse_file_in_the_way
+from ..builds.site_commit import SiteCommit, publish_subject, refuse_file_in_the_way
 from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..gating.build_check import BuildCheck, Cleared
@@ -111,9 +111,8 @@ class Branch:
     ) -> tuple[Deploy, str | None]:
         """The commit to push, and the hash of the site's files in it."""
         posts, snapshot = cleared.plan.offered, tree.snapshot
-        # A post's name is left out if it could be read as an order, such as [skip ci].
-        name = printable(posts[0].logical_content_id) if len(posts) == 1 else "["
-        subject = f"Publish {claim.publication_id if '[' in name else name}"
+        post = posts[0].logical_content_id if len(posts) == 1 else None
+        subject = publish_subject(post, claim.publication_id)
         commit = SiteCommit(tree, self._options.commit_message or subject, self._options.author)
         if check.revision:
             for kind, data in self._unpushed or ():

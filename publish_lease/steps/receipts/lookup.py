@@ -40,11 +40,13 @@ def unpublished_keys(state: State, target: Target, keys: Iterable[str]) -> tuple
 
 
 def find_claim(state: State, target: Target, work: Work) -> Claim | None:
+    """The pending claim that has the key, or that adds or changes the post."""
     for claim in state.claims(target).values():
         folder, run = claim.destination_dir, claim.run
         if work.key in claim.idempotency_keys and counts_for(work.folder, folder, run):
             return claim
-        if any(map(work.is_post, claim.posts)) and _has_post_for(work, folder, run):
+        offered = (post for post in claim.posts if post.candidate_id in claim.candidates)
+        if any(map(work.is_post, offered)) and _has_post_for(work, folder, run):
             return claim
     return None
 
