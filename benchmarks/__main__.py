@@ -8,7 +8,16 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import auditing, leasing, publishing, traffic, waiting
+from benchmarks import (
+    auditing,
+    hosting,
+    last_release,
+    leasing,
+    publishing,
+    starting,
+    traffic,
+    waiting,
+)
 from benchmarks.bench import DELAY, Row, Settings
 from tests.rigs.repository import git
 
@@ -18,6 +27,11 @@ ROWS: dict[str, Callable[[Settings], Row]] = {
     "publish": traffic.publish,
     "small-deploy": publishing.small_site_beside_ghp_import,
     "large-deploy": publishing.large_site_beside_ghp_import,
+    "small-release": last_release.small_site,
+    "large-release": last_release.large_site,
+    "hosted": hosting.requests,
+    "keep": hosting.keeping,
+    "commit-post": hosting.commit_post,
     "upload": traffic.upload,
     "poll": traffic.poll,
     "status": traffic.status,
@@ -32,6 +46,9 @@ SLOW_ROWS: dict[str, Callable[[Settings], Row]] = {
     "site": publishing.new_post,
     "large-site": publishing.new_post_in_a_large_site,
     "first-publish": publishing.first_publish,
+    "s3": hosting.beside_aws_s3_sync,
+    "restore": hosting.writing_out,
+    "cold-start": starting.cold_start,
 }
 
 

@@ -4,7 +4,7 @@ import contextlib
 import shutil
 import statistics
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tests.rigs.cli import Cli, Cost
@@ -62,6 +62,9 @@ class Bench:
     api: GitHubApi
     repository: Repository
     job: Cli
+
+    def with_env(self, **changes: object) -> "Bench":
+        return replace(self, job=self.job.with_env(**changes))
 
     def twin(self) -> Repository:
         """A copy of the repository on the same server, for the baseline to write to."""

@@ -1,5 +1,6 @@
 """The rows about the fenced push. Ours is the whole job: `acquire`, `publish` and `release`."""
 
+import os
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -32,11 +33,13 @@ class Blog:
         self.posts = 0
         self.add_posts(max(1, files // files_per_post))
 
-    def add_posts(self, count: int) -> None:
+    def add_posts(self, count: int, *, commits: bool = True) -> str:
+        """Return the source of the last."""
         for number in range(self.posts, self.posts + count):
             slug, year = f"post-{number}", 2000 + number // 500
+            source = f"content/posts/{year}/{slug}.md"
             _write(
-                self.checkout / f"content/posts/{year}/{slug}.md",
+                self.checkout / source,
                 f"---\ntitle: Post {number}\ndate: {year}-05-04\n---\n{self._text(2000)}\n",
             )
             folder = self.build / f"posts/{year}/{slug}"
@@ -48,18 +51,28 @@ class Blog:
             _write(folder / "index.html", page)
         self.posts += count
         _write(self.build / "index.html", f"<title>Home</title>{self.posts} posts")
-        git(self.checkout, "add", "content")
-        git(self.checkout, "-c", "maintenance.auto=false", "commit", "-qm", "Write")
-        git(self.checkout, "push", "-q")
+        if commits:
+            git(self.checkout, "add", "content")
+            git(self.checkout, "-c", "maintenance.auto=false", "commit", "-qm", "Write")
+            git(self.checkout, "push", "-q")
+        return source
+
+    def first_pages(self, count: int) -> list[Path]:
+        return sorted(self.build.glob("posts/*/*/*.html"))[:count]
 
     def edit_pages(self, count: int) -> None:
         """As a new post changes the lists and the links of the pages around it."""
-        for page in sorted(self.build.glob("posts/*/*/*.html"))[:count]:
+        for page in self.first_pages(count):
             page.write_text(f"{page.read_text()}<p>See also post {self.posts}")
 
-    def deploy(self, **options: object) -> Cost:
+    def touch(self) -> None:
+        """As a fresh build does, give every file the present time."""
+        for path in self.build.rglob("*"):
+            os.utime(path)
+
+    def deploy(self, target: str = TARGET, **options: object) -> Cost:
         self.bench.start_job()
-        return step(self.bench.job, "deploy", "published", target=TARGET, **options)
+        return step(self.bench.job, "deploy", "published", target=target, **options)
 
     def publish(self, result: str = "published", **options: object) -> Cost:
         self.bench.start_job()
@@ -81,7 +94,7 @@ def _write(path: Path, text: str) -> None:
     path.write_text(text)
 
 
-def _size(files: int, file_bytes: int = FILE_BYTES) -> str:
+def size_of(files: int, file_bytes: int = FILE_BYTES) -> str:
     return f"{files:,}-file, {files * file_bytes / 1e6:,.0f} MB"
 
 
@@ -115,7 +128,7 @@ def _beside_ghp_import(settings: Settings, files: int, most: float) -> Row:
         their_requests = bench.traffic().requests
     ratio = ours.seconds / theirs.seconds
     return Row(
-        f"`deploy` of one post and 30 edited pages in a {_size(files, file_bytes)} site, with no "
+        f"`deploy` of one post and 30 edited pages in a {size_of(files, file_bytes)} site, with no "
         "`site-url` or `posts`",
         f"at most {most} times ghp-import",
         f"{ours.seconds:.2f} s ({max(requests)} requests), {ratio:.2f} times ghp-import's "
@@ -135,7 +148,7 @@ def new_post(settings: Settings) -> Row:
         )
     ratio = ours.seconds / theirs.seconds
     return Row(
-        f"One new post in a {_size(files)} site, lease included, no added delay",
+        f"One new post in a {size_of(files)} site, lease included, no added delay",
         "at most 0.3 of git's time; under 150 MB",
         f"{ours.seconds:.2f} s, {ratio:.2f} of git's {theirs.seconds:.2f} s; {ours.peak_mb:.0f} MB",
         ratio <= 0.3 and ours.peak_mb < 150,
@@ -151,7 +164,7 @@ def new_post_in_a_large_site(settings: Settings) -> Row:
         small, large = interleave(settings.repeats, *(blog.publish_a_new_post for blog in blogs))
     time, memory = large.seconds / small.seconds, large.peak_mb / small.peak_mb
     return Row(
-        f"The same in a {_size(10 * files)} site",
+        f"The same in a {size_of(10 * files)} site",
         "time and memory at most 12 times",
         f"{large.seconds:.2f} s, {time:.1f} times; {large.peak_mb:.0f} MB, {memory:.1f} times",
         max(time, memory) <= 12,
@@ -163,7 +176,7 @@ def first_publish(settings: Settings) -> Row:
     with open_bench(delay=0) as bench:
         cost = Blog(bench, files, file_bytes).publish()
     return Row(
-        f"The first publish of a {_size(files, file_bytes)} site, no added delay, once",
+        f"The first publish of a {size_of(files, file_bytes)} site, no added delay, once",
         "under 200 MB",
         f"{cost.peak_mb:.0f} MB; {cost.seconds:.0f} s",
         cost.peak_mb < 200,
