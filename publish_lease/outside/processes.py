@@ -33,16 +33,16 @@ def living(
     spare: Collection[psutil.Process] = (),
 ) -> list[psutil.Process]:
     """Those in the command's group or with its mark, the children of `parent`, and all below."""
-    table = {process.pid: process for process in psutil.process_iter(["ppid", "status"])}
+    table = _table()
     found, children = [], defaultdict(list)
-    for process in table.values():
-        if process.info["status"] == psutil.STATUS_ZOMBIE or process in spare:
+    for process, parent_id in table.values():
+        if process in spare:
             continue
         if process.pid == command or _belongs(process, run):
             found.append(process)
-        elif _is_child(process, table.get(process.info["ppid"])):
-            children[process.info["ppid"]].append(process)
-    found += children.pop(parent, ())
+        elif parent_id in table and _is_child(process, table[parent_id][0]):
+            children[parent_id].append(process)
+    found += children.pop(parent, []) if parent else []
     for process in found:
         found += children.pop(process.pid, ())
     return found
@@ -88,10 +88,25 @@ def _is_alive(process: psutil.Process) -> bool:
         return process.is_running()
 
 
-def _is_child(process: psutil.Process, parent: psutil.Process | None) -> bool:
+def _table() -> dict[int, tuple[psutil.Process, int]]:
+    """Each living process, and its parent's id.
+
+    Not `process_iter`, whose objects all threads share, and which outlast the reuse of their ids.
+    """
+    table = {}
+    for pid in psutil.pids():
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(pid)
+            facts = process.as_dict(["ppid", "status"])
+            if facts["status"] != psutil.STATUS_ZOMBIE:
+                table[pid] = process, facts["ppid"]
+    return table
+
+
+def _is_child(process: psutil.Process, parent: psutil.Process) -> bool:
     """On Windows an orphan goes on naming its dead parent's id, which a later process may have."""
-    if parent is None or sys.platform != "win32":
-        return parent is not None
+    if sys.platform != "win32":
+        return True
     with suppress(psutil.Error):
         return parent.create_time() <= process.create_time()
     return False

@@ -46,8 +46,7 @@ class Listed:
     ppid: int
     started: int
 
-    @property
-    def info(self):
+    def as_dict(self, _):
         return {"ppid": self.ppid, "status": psutil.STATUS_RUNNING}
 
     def create_time(self):
@@ -66,7 +65,9 @@ def test_on_windows_the_orphan_of_an_earlier_process_with_the_same_id_is_a_stran
         Listed(50, ppid=20, started=6),
         Listed(60, 40, 200),
     ]
-    monkeypatch.setattr(psutil, "process_iter", lambda _: [Listed(10, 1, 100), *ours, *strangers])
+    table = {process.pid: process for process in (Listed(10, 1, 100), *ours, *strangers)}
+    monkeypatch.setattr(psutil, "pids", lambda: list(table))
+    monkeypatch.setattr(psutil, "Process", table.get)
     pretend("win32")
 
     assert processes.living(Process(pid=10, group=1), parent=10) == ours
