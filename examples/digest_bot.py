@@ -1,6 +1,6 @@
 """A bot that writes one digest a month into a Hugo blog, however often it is started.
 
-Run it in a clone of the blog, or name the clone:  python digest_bot.py [CLONE]
+Run it in a fresh clone of the blog, or name one:  python digest_bot.py [CLONE]
 It needs git, hugo, and the right to push to the clone's origin.
 """
 

@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from ..clock import Clock
-from ..git.connect import connect
 from ..git.repository import Repository
-from ..model.location import Location
 from ..model.observations import Response
 from ..model.owner import Owner, Process
-from ..model.status import Refusal, Status
+from ..model.status import Refusal
 from ..network import Connections
 from ..outside.machine import can_prove, machine_id
 from ..outside.runs import Runs
@@ -39,6 +37,7 @@ from .environment import Environment
 from .held import with_lease
 from .invocation import Invocation
 from .log import Log
+from .remotes import open_remote, open_source
 
 if TYPE_CHECKING:
     from ..outside.group import Group
@@ -138,7 +137,7 @@ class Session:
         self, remember: Callable[[str | None], None], process: Process | None = None
     ) -> Context:
         environment, github = self._environment, self._environment.github
-        repository = self._open(self.remote, github.token)
+        repository = open_remote(environment, self.remote, github.token)
         # This lease came from that address, so silence there is an outage and not a typing mistake.
         repository.has_answered = self.command.ends_lease
 
@@ -147,7 +146,7 @@ class Session:
             return (
                 repository
                 if source is None or environment.is_same(source, self.remote)
-                else self._open_source(source)
+                else open_source(environment, source)
             )
 
         return Context(
@@ -202,30 +201,6 @@ class Session:
 
         github = self._environment.github
         return Pages(github, self.remote.repository_on(github.server), Clock(), self._log.hide)
-
-    def _open(self, location: Location, token: str | None) -> Repository:
-        variables, server = self._environment.variables, self._environment.github.server
-        return Repository(connect(location, variables, server, token), Clock())
-
-    def _open_source(self, source: Location) -> Repository:
-        """A workflow may give its own token no rights at all, so `token` is tried as well."""
-        github = self._environment.github
-        if github.source_token in (None, github.token):
-            return self._open(source, github.token)
-        for token in (github.source_token, github.token):
-            repository = self._open(source, token)
-            try:
-                repository.list_refs(to_write=False, only=("HEAD",))
-            except Refusal as refusal:
-                if refusal.status is not Status.DENIED:
-                    raise
-            else:
-                return repository
-        raise Refusal(
-            Status.DENIED,
-            f"Neither source-token nor token can read {source.url}, whose history shows whether"
-            " this commit is an old one. Give the workflow `contents: read`, or set source-token.",
-        )
 
     @cached_property
     def _site_connections(self) -> Connections:

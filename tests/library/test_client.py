@@ -72,6 +72,19 @@ def test_a_rollback_restores_the_site_and_pauses_it(client, blog, repository):
     assert client.status("gh-pages").paused is True
 
 
+def test_check_raises_drifted_with_the_pages_that_differ(client, blog, host, repository):
+    blog.site.add_post("hello")
+    blog.site.build()
+    client.deploy("gh-pages", **SITE, site_url=host.url)
+    assert [site["result"] for site in client.check(sample="all").sites] == ["ok"]
+    repository.push("gh-pages", {"posts/hello/index.html": None})
+
+    error = refusal(client.check, "gh-pages")
+
+    assert (error.result, error.exit_code) == ("drifted", 6)
+    assert "posts/hello/index.html" in [d["path"] for d in error.answer.sites[0]["differences"]]
+
+
 def test_an_error_names_the_holder_and_can_cross_to_another_process(client, cli):
     held = acquire(cli)
 
