@@ -52,29 +52,30 @@ def replaced_home(facts: Facts) -> Iterator[Finding]:
             may_refuse=can_tell,
         )
         return
-    if not can_tell or change.old[HOME] == change.files[HOME]:
-        return
+    if can_tell and change.old[HOME] != change.files[HOME]:
+        yield from _lost_links(facts, remembered)
+
+
+def _lost_links(facts: Facts, remembered: Collection[str] | None) -> Iterator[Finding]:
+    """New posts push old ones off the page, so a link to any page makes up for a lost one."""
+    change = facts.change
     linked = len(home_links(facts, change.read(HOME)))
-    staying = [page for page in change.pages if page in change.old and page != HOME]
-
-    def has_lost_links(before: Collection[str]) -> bool:
-        """New posts push old ones off the page, so a link to any page makes up for a lost one."""
-        least = max(MANY_LINKS, 2 * linked)
-        return len(before) >= least and len(set(map(mark_of, staying)) & set(before)) >= least
-
-    if remembered is None and len(staying) >= max(MANY_LINKS, 2 * linked):
-        was_in_old = lambda old: not has_lost_links(home_links(facts, old))  # noqa: E731
-    elif remembered and has_lost_links(remembered):
-        was_in_old = None
-    else:
+    least = max(MANY_LINKS, 2 * linked)
+    if remembered is not None and len(remembered) < least:
         return
-    yield Finding(
-        kind=Kind.HOME_REPLACED,
-        path=HOME,
-        about=f"it has lost half of its links, and has {linked:,} left",
-        detail=change.old[HOME],
-        was_in_old=was_in_old,
-    )
+    staying = {mark_of(page) for page in change.pages if page in change.old and page != HOME}
+
+    def had_no_more(old: bytes) -> bool:
+        return len(staying.intersection(home_links(facts, old))) < least
+
+    if len(staying if remembered is None else staying.intersection(remembered)) >= least:
+        yield Finding(
+            kind=Kind.HOME_REPLACED,
+            path=HOME,
+            about=f"it has lost half of its links, and has {linked:,} left",
+            detail=change.old[HOME],  # so that no remembered answer stands for another old page
+            was_in_old=had_no_more if remembered is None else None,
+        )
 
 
 def home_links(facts: Facts, home: bytes) -> list[str]:

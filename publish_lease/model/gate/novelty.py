@@ -74,9 +74,13 @@ def _is_repair(facts: Facts, published: Facts) -> bool:
 def to_remember(facts: Facts, found: Collection[Finding]) -> GateMemory:
     """Today's suspicions, and earlier ones about what was not looked at again."""
     marks = {finding.mark for finding in found if finding.was_in_old}
+    read = {*facts.change.fresh, HOME, "robots.txt"}
     if earlier := _remembered(facts):
+        replaced = set(map(mark_of, read - {source.path for source in facts.pages.sources}))
+        earlier = {mark for mark in earlier if mark[:MARK_OF_PATH] not in replaced}
+    if earlier:
         drafts = [s.path for s in facts.pages.sources if s.draft or s.is_locked]
-        unread = facts.change.files.keys() - {*facts.change.fresh, HOME, "robots.txt"}
+        unread = facts.change.files.keys() - read
         kept = set(map(mark_of, (*unread, *drafts)))
         earlier -= {Finding(kind=Kind.DRAFT_PAGE, path="", source=path).mark for path in drafts}
         marks.update(mark for mark in earlier if mark[:MARK_OF_PATH] in kept)

@@ -7,7 +7,7 @@ one pass. Only the posts that have most of them are compared in full.
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from .tree import SourceTree
 RUN = 5  # words
 LEAST_SHARE = 0.3
 FEWEST_RUNS = 20  # a shorter post has too few words to tell
-_PICKED = 24  # at the least share, all of them miss once in 5,000 times
+_PICKED = 20  # at the least share, all of them miss less than once in 1,000 times
 _MOST_HOLDERS = 16  # of one run
 _MOST_COMPARED = 8
 _TEMPLATE_HOLDERS = 3
@@ -48,8 +48,9 @@ def near_copies(
     picked = {path: _pick(_prose_runs(tree.body(path))) for path in new if public}
     wanted = set().union(*picked.values())
     holders: dict[Run, list[str]] = defaultdict(list)
+    find = _finder(wanted)
     for path in sorted(public, reverse=True) if wanted else ():  # by name, the latest is often last
-        for run in _found(wanted, tree.read(path)):
+        for run in find(tree.read(path)):
             if len(holders[run]) < _MOST_HOLDERS:
                 holders[run].append(path)
     runs_of = lru_cache(maxsize=64)(lambda path: set(_prose_runs(tree.body(path))))
@@ -94,9 +95,14 @@ def _pick(runs: Iterator[Run]) -> list[Run]:
     return picked if len(each) >= FEWEST_RUNS else []
 
 
-def _found(wanted: set[Run], source: bytes) -> Collection[Run]:
+def _finder(wanted: set[Run]) -> Callable[[bytes], Collection[Run]]:
     """For one or two new posts, a search for each run is quicker than splitting into words."""
     if len(wanted) > 2 * _PICKED:
-        return wanted.intersection(_runs(source))
-    letters = source.translate(_SPACED, _OTHER_BYTES)
-    return [run for run in wanted if b"".join(run) in letters]
+        return lambda source: wanted.intersection(_runs(source))
+    joined = {b"".join(run): run for run in wanted}
+
+    def find(source: bytes) -> list[Run]:
+        letters = source.translate(_SPACED, _OTHER_BYTES)
+        return [joined[text] for text in filter(letters.__contains__, joined)]
+
+    return find

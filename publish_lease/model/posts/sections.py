@@ -13,6 +13,7 @@ from .routes import LANGUAGE_SUFFIX, folders_above
 _YES = {"true", "yes", "on", "y", "t", "1"}
 _NO = {"false", "no", "off", "n", "f", "0"}
 _CONFIG = re.compile(r"(?:config|hugo|zola)\.(?:toml|ya?ml)")
+_TELLING = ("ml", ".json", "conf.py", "ignore")  # how the names of settings files end
 _ZOLA = re.compile(r"^base_url\b", re.MULTILINE)
 _MAIN_LANGUAGE = re.compile(r"(?im)^default(?:Content|_)Language *[:=]\W*([\w-]+)")
 _FOLDER_DATA = re.compile(r"(?:^|/)(?:_metadata\.ya?ml|\.meta\.yml|([^/]+)/\1(\.11tydata)?\.json)$")
@@ -64,13 +65,10 @@ class Sections:
         self._by_path: dict[str, Wishes] = {}
         self._by_language: dict[tuple[str, str], Wishes] = {}  # by folder and language
         self._exclusions: list[Exclusion] = []
-        # Pelican and Nikola hide a page that has `status: draft`. To others it is only a word.
-        self.reads_status = any(
-            path.endswith("pelicanconf.py")
-            or (path.endswith("conf.py") and "BLOG_TITLE" in read(path))
-            for path in paths
-        )
         self._bundles: set[str] = set()
+        # Pelican and Nikola hide a page that has `status: draft`. To others it is only a word.
+        self.reads_status = False
+        paths = [path for path in paths if path.endswith(_TELLING) or "index." in path]
         configs = {
             path.removesuffix(posixpath.basename(path)).removesuffix("config/_default/"): path
             for path in paths
@@ -86,8 +84,11 @@ class Sections:
         self._main_language = next((found[1].lower() for found in languages if found), "en")
         for path in paths:
             folder, _, name = path.rpartition("/")
-            if name.endswith(("ml", ".json", "conf.py", "ignore")) and _may_be_settings(path):
+            if _may_be_settings(path):
                 self._exclusions += exclusions(path, read)
+                self.reads_status |= name == "pelicanconf.py" or (
+                    name == "conf.py" and "BLOG_TITLE" in read(path)
+                )
             if name.startswith("_index."):
                 self._read_section(folder, read(path), path, path.startswith(zola))
             elif re.fullmatch(r"index(\.[\w-]+)?\.md", name) and folder.startswith(hugo):

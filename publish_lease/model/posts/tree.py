@@ -30,7 +30,6 @@ _NOT_CONTENT = re.compile(
     r"(?:^|/)(?:\.[^/]+|_?(?:archetypes|scaffolds|templates?|layouts|includes|partials|themes?"
     r"|overrides|vendor)|node_modules|exampleSite)/"
 )
-_PASSWORD = re.compile(rb"assword|ASSWORD")
 _SETTINGS = re.compile(
     r"(?i)(?:^|/)(?:_?config/.*|cname|package\.json|\.eleventy\.js|"
     r"(?:[^/]*conf[^/]*|hugo|zola|mkdocs|_quarto|book|site|metadata|consts)"
@@ -106,7 +105,7 @@ class SourceTree(Record, dict=True):
         self, path: str, listed: tuple[str, Translation] | None, built: Container[str]
     ) -> Source:
         data, default = self.read(path), self._sections.default_for(path)
-        if listed and default == Wishes() and not _PASSWORD.search(data, 0, 2000):
+        if listed and default == Wishes() and b"password" not in data[:2000].lower():
             logical_id, post = listed
             is_built = all(route in built for route in (*post.routes, *post.aliases))
             if is_built and post.source_hash == text_hash(decode_text(data)):
