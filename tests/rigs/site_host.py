@@ -98,6 +98,14 @@ class SiteHost:
         self.poll_gap = 0.0
         #: Whether pages are minified and given a script, as Cloudflare and Netlify do.
         self.rewrites_html = False
+        #: What else is done to each page, such as adding a banner.
+        self.rewrite: Callable[[bytes], bytes] = lambda page: page
+        #: Whether `/foo.html` redirects to `/foo`, and `/foo/index.html` to `/foo/`.
+        self.has_pretty_urls = False
+        #: Every so many requests, one gets 429.
+        self.throttles_every = 0
+        #: Seconds that each answer takes, and the most requests that were waiting at once.
+        self.delay, self.most_at_once = 0.0, 0
         #: Whether an unknown path gets the home page and a 200, as on Cloudflare Pages.
         self.answers_everything = False
         #: Path prefixes, each with the path or URL that replaces it in a 301.
@@ -105,6 +113,7 @@ class SiteHost:
         #: Paths whose answer is fixed, whatever the source holds.
         self.overrides: dict[str, Response] = {}
 
+        self._at_once = 0
         self._frozen: Reader | None = None
         self._stale_answers: float = 0
         self._cache: dict[str, tuple[float, Response]] = {}
@@ -143,14 +152,24 @@ class SiteHost:
         parts = urlsplit(address)
         path, now = unquote(parts.path), time.monotonic()
         with self._lock:
-            if any(seen.path == path and now - seen.at < self.poll_gap for seen in self.requests):
+            self._at_once += 1
+            self.most_at_once = max(self.most_at_once, self._at_once)
+        time.sleep(self.delay)
+        with self._lock:
+            self._at_once -= 1
+            recent = self.requests if self.poll_gap else ()
+            if any(seen.path == path and now - seen.at < self.poll_gap for seen in recent):
                 response = Response(403, b"Too many requests from this client")
+            elif self.throttles_every and (len(self.requests) + 1) % self.throttles_every == 0:
+                response = Response(429, b"Slow down")
             else:
                 response = self._through_cache(path, parts.query, now)
             self.requests.append(Request(path, parts.query, headers, response.status, now))
         return response
 
     def _through_cache(self, path: str, query: str, now: float) -> Response:
+        if not self.cache_seconds:
+            return self._from_origin(path)
         key = path if self.ignores_query else f"{path}?{query}"
         if key not in self._cache or now - self._cache[key][0] >= self.cache_seconds:
             self._cache[key] = now, self._from_origin(path)
@@ -164,6 +183,9 @@ class SiteHost:
                 return _moved(replacement + quote(path.removeprefix(prefix)))
         if not path.startswith(self.base_path) or ".." in path.split("/"):
             return Response(404, b"No site here")
+
+        if self.has_pretty_urls and path.endswith(".html"):
+            return _moved(quote(re.sub(r"(?<=/)index\.html$|\.html$", "", path)))
 
         read = self._reader()
         inside = path.removeprefix(self.base_path)
@@ -185,8 +207,8 @@ class SiteHost:
 
     def _file(self, name: str, body: bytes) -> Response:
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        if kind == "text/html" and self.rewrites_html:
-            body = _rewritten(body)
+        if kind == "text/html":
+            body = self.rewrite(_rewritten(body) if self.rewrites_html else body)
         return Response(200, body, {"Content-Type": kind})
 
 

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Callable, Iterable
 
 from ..site.expectation import Expectation
-from ..site.samples import SETTINGS_OF_HOSTS
-from .sampling import HOME, is_asset, is_error_page, is_page, is_withheld
+from ..site.samples import SETTINGS_OF_HOSTS, is_error_page
+from .sampling import HOME, is_asset, is_page, is_withheld
 
 _READ_BY_HOSTS = {
     *SETTINGS_OF_HOSTS,

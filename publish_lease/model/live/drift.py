@@ -10,10 +10,12 @@ from ..site.visible import Visible, read_page, words
 from ..text import counted
 from .judging import FALLBACK, LISTING, is_same_answer
 from .sampling import is_asset, is_page, is_template
-from .seen import PASSED, Habits, Judgement, Seen, doubtful, failure, wrong
+from .seen import PASSED, Habits, Judgement, Seen, doubtful, failure, missing, wrong
 from .versions import has_mask, is_blob, load_name, plain
 
 LONGEST_QUOTE = 80
+MOST_WORDS = 2000  # that are compared one by one, to name an edit
+OTHER_TEXT = "its text is not the published text"
 _TEXT_FILES = (".json", ".xml", ".txt", ".webmanifest", ".csv", ".ics", ".rss", ".atom", ".md")
 # Hosts compress pictures again, so their bytes prove nothing.
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico")
@@ -57,12 +59,15 @@ def compare(seen: Seen, published: Published, habits: Habits) -> Finding:
 
 
 def hand_edits(findings: Mapping[str, Finding]) -> dict[str, Judgement]:
-    """The added text that is not the host's. A host adds to many pages, and a person to one."""
+    """The added text that is not the host's. A host adds to many pages, and a person to few."""
     pages = sum(finding.is_compared for finding in findings.values())
     shapes = {path: set(map(_shape, each.added)) for path, each in findings.items() if each.added}
     counts = Counter(shape for each in shapes.values() for shape in each)
     own = {
-        path: text for path in shapes for text in findings[path].added if counts[_shape(text)] == 1
+        path: text
+        for path in shapes
+        for text in findings[path].added
+        if counts[_shape(text)] < max(2, pages / 4)
     }
     if len(own) > 2 and len(own) * 2 > pages:  # the host words its line anew for each page
         return {}
@@ -80,10 +85,10 @@ def _compare_page(seen: Seen, published: Published, habits: Habits) -> Finding:
     if finding.is_compared and not finding.added:
         return finding
     if seen.is_listing and not finding.is_compared:
-        return Finding(judgement=wrong(LISTING))
+        return Finding(judgement=missing(LISTING))
     is_home = published.path == "index.html"
     if not (is_home or finding.is_compared) and is_same_answer(seen, habits.unknown()):
-        return Finding(judgement=wrong(FALLBACK))
+        return Finding(judgement=missing(FALLBACK))
     if seen.is_redirected and finding.judgement.fails:
         return Finding(judgement=doubtful(f"it leads to {seen.url}, so it was not compared"))
     return finding
@@ -92,7 +97,7 @@ def _compare_page(seen: Seen, published: Published, habits: Habits) -> Finding:
 def _compare_version(seen: Seen, version: str) -> Finding:
     likeness = seen.reading.likeness(version)
     if likeness is None:
-        return Finding(judgement=wrong("its text is not the published text"))
+        return Finding(judgement=wrong(OTHER_TEXT))
     if likeness.loads < 0:
         return Finding(judgement=wrong("it loads other stylesheets or scripts"))
     more = seen.reading.whole.blocks - likeness.blocks
@@ -111,10 +116,10 @@ def _compare_text(built: Visible, served: Visible) -> Finding:
         was, now = "".join(ours[start:end]), "".join(theirs[their_start:their_end])
         if kind == "equal" or was == now:
             continue
-        lost, gained = _changed_words(built.blocks[start:end], served.blocks[their_start:their_end])
-        if not (now.startswith(was) or now.endswith(was)):
-            return Finding(judgement=wrong(_described(lost, gained)))
-        added += [gained] if was else served.blocks[their_start:their_end]
+        edits = _edits(built.blocks[start:end], served.blocks[their_start:their_end])
+        if was not in now:
+            return Finding(judgement=wrong(_described(edits)))
+        added += [gained for _, gained in edits] if was else served.blocks[their_start:their_end]
     loaded = {load_name(load.link) for load in served.loads}
     for load in built.loads:  # a host may serve another site's fonts itself
         if load_name(load.link) not in loaded and "//fonts." not in load.link:
@@ -122,26 +127,28 @@ def _compare_text(built: Visible, served: Visible) -> Finding:
     return Finding(added=tuple(map(_quoted, added[:20])), is_compared=True)
 
 
-def _changed_words(before: Sequence[str], after: Sequence[str]) -> tuple[str, str]:
-    """Each side, less the words that both start and end with."""
-    old, new = words(" ".join(before) + " "), words(" ".join(after) + " ")
-    for _ in ("from the end", "from the start"):
-        while old and new and plain(old[-1]) == plain(new[-1]):
-            del old[-1], new[-1]
-        old, new = old[::-1], new[::-1]
-    return "".join(old).strip(), "".join(new).strip()
+def _edits(before: Sequence[str], after: Sequence[str]) -> list[tuple[str, str]]:
+    """The words that were lost, and those that were gained in their place."""
+    old, new = (words(" ".join(blocks) + " ")[:MOST_WORDS] for blocks in (before, after))
+    changes = SequenceMatcher(None, list(map(plain, old)), list(map(plain, new))).get_opcodes()
+    pairs = (("".join(old[a:b]).strip(), "".join(new[c:d]).strip()) for _, a, b, c, d in changes)
+    return [(lost, gained) for lost, gained in pairs if plain(lost) != plain(gained)]
 
 
-def _described(lost: str, gained: str) -> str:
+def _described(edits: Sequence[tuple[str, str]]) -> str:
+    """A loss is named first, since what was only added may be the host's."""
+    lost, gained = max(edits, key=lambda edit: bool(edit[0]), default=("", ""))
     if lost and gained:
         return f"it says {_quoted(gained)} in place of {_quoted(lost)}"
-    return f"it has lost {_quoted(lost)}" if lost else f"it has gained {_quoted(gained)}"
+    if lost or gained:
+        return f"it has lost {_quoted(lost)}" if lost else f"it has gained {_quoted(gained)}"
+    return OTHER_TEXT
 
 
 def _compare_file(seen: Seen, published: Published, habits: Habits) -> Judgement:
     path, built, served = published.path, published.data, seen.response.body
     if seen.is_html and (is_asset(path) or is_same_answer(seen, habits.unknown())):
-        return wrong(FALLBACK)
+        return missing(FALLBACK)
     other = wrong(f"its contents differ: {counted(len(served), 'byte')} are served")
     if not served and published.version:
         return other

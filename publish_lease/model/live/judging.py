@@ -9,7 +9,7 @@ from ..site.manifest import Marker
 from ..site.page import same_address
 from ..site.visible import AssetKind
 from ..status import Unreadable
-from .seen import PASSED, Habits, Judgement, Level, Seen, doubtful, failure, wrong
+from .seen import PASSED, Habits, Judgement, Level, Seen, doubtful, failure, missing, wrong
 from .versions import has_most_of, is_blob
 
 FALLBACK = "the host answers with its page for unknown paths"
@@ -40,11 +40,11 @@ def judge_candidate(seen: Seen, page: Page) -> Judgement:
     if failed := failure(seen):
         return failed
     if page.title and seen.html.title != page.title:
-        return wrong(f"its title is {seen.html.title!r}, not {page.title!r}")
+        return missing(f"its title is {seen.html.title!r}, not {page.title!r}")
     if page.canonical and not (
         seen.html.canonical and same_address(seen.url, seen.html.canonical, page.canonical)
     ):
-        return wrong(f"its canonical URL is {seen.html.canonical!r}, not {page.canonical!r}")
+        return missing(f"its canonical URL is {seen.html.canonical!r}, not {page.canonical!r}")
     return PASSED
 
 
@@ -66,9 +66,11 @@ def judge_page(
     if built and not could_be_home:
         return PASSED
     if seen.is_listing:
-        return wrong(LISTING)
+        return missing(LISTING)
+    if expected != home and habits.unknown().status == 429:  # so the next test would be blind
+        return Judgement(level=Level.UNANSWERED, result="HTTP 429")
     if expected != home and is_fallback(seen, home, habits):
-        return wrong(FALLBACK)
+        return missing(FALLBACK)
     where = f"it leads to {seen.url}, which" if seen.is_redirected else "it"
     return doubtful(f"{where} is {NEITHER}")
 
@@ -157,10 +159,10 @@ def judge_file(seen: Seen, blob: str, habits: Habits) -> Judgement:
     is_titled_alike = (
         unknown.is_html and unknown.page.title and unknown.page.title == seen.page.title
     )
-    return wrong(FALLBACK) if unknown.blob == seen.blob or is_titled_alike else PASSED
+    return missing(FALLBACK) if unknown.blob == seen.blob or is_titled_alike else PASSED
 
 
 def judge_withdrawn(seen: Seen, habits: Habits) -> Judgement:
-    if seen.problem or seen.is_redirected or seen.is_listing:
+    if seen.problem or seen.is_redirected or seen.is_listing or habits.unknown().is_outage:
         return PASSED
     return PASSED if is_same_answer(seen, habits.unknown()) else doubtful("it is still served")

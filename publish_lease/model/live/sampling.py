@@ -8,13 +8,13 @@ from urllib.parse import urljoin
 from ..site.expectation import ExpectedAsset
 from ..site.manifest import Content
 from ..site.page import page_url, resolved
+from ..site.samples import is_error_page
 from ..site.visible import Visible
 
 HOME = "index.html"
 MOST_REQUESTS = 57  # of one look, besides the marker and the two that show the host's habits
 MOST_PAGES, FEWEST_PAGES, MOST_WITHDRAWN = 12, 4, 3
 LONGEST_LINK = 300
-_ERROR_PAGE = re.compile(r"(^|/)(40[0-9]|50[0-9x])(\.html|/index\.html)$")
 _HIDDEN_NAME = re.compile("(^|/)[._]")
 _NO_ADDRESS = "http://site.invalid/"
 
@@ -23,11 +23,6 @@ T = TypeVar("T")
 
 def is_page(path: str) -> bool:
     return path.lower().endswith((".html", ".htm"))
-
-
-def is_error_page(path: str) -> bool:
-    """Hosts serve these with the error's status, or not at all."""
-    return _ERROR_PAGE.search(path) is not None
 
 
 def is_withheld(path: str) -> bool:

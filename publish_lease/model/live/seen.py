@@ -96,6 +96,7 @@ class Level(IntEnum):
 class Judgement(Record):
     level: Level
     result: str  # as a receipt has it
+    is_missing: bool = False  # as against there, and different
 
     @property
     def fails(self) -> bool:
@@ -109,6 +110,10 @@ def wrong(result: str) -> Judgement:
     return Judgement(level=Level.WRONG, result=printable(result))
 
 
+def missing(result: str) -> Judgement:
+    return Judgement(level=Level.WRONG, result=printable(result), is_missing=True)
+
+
 def doubtful(result: str) -> Judgement:
     return Judgement(level=Level.DOUBTFUL, result=printable(result))
 
@@ -117,4 +122,6 @@ def failure(seen: Seen) -> Judgement | None:
     """The judgement on anything but a whole answer with the status 200."""
     if seen.problem is None:
         return None
-    return Judgement(level=Level.UNANSWERED if seen.is_outage else Level.WRONG, result=seen.problem)
+    if seen.is_outage:
+        return Judgement(level=Level.UNANSWERED, result=seen.problem)
+    return missing(seen.problem)

@@ -1,5 +1,6 @@
 """Which of a build's added files readback asks for, besides its posts' pages (rule 26)."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from .manifest import Sample
@@ -8,6 +9,12 @@ from .sameness import PLAIN_FILE, SiteFiles
 WELL_KNOWN_SAMPLES, OTHER_SAMPLES = 10, 5
 SETTINGS_OF_HOSTS = {"CNAME", ".nojekyll", "_headers", "_redirects"}  # read, and never served
 PLAIN_FILES = (PLAIN_FILE, 0o100755)
+_ERROR_PAGE = re.compile(r"(^|/)(40[0-9]|50[0-9x])(\.html|/index\.html)$")
+
+
+def is_error_page(path: str) -> bool:
+    """Hosts serve these with the error's status, or not at all."""
+    return _ERROR_PAGE.search(path) is not None
 
 
 def is_required(sample: Sample) -> bool:
@@ -19,7 +26,9 @@ def choose_samples(added: Iterable[str], files: SiteFiles) -> tuple[Sample, ...]
     samples = [
         Sample(path=path, blob=files[path][1])
         for path in added
-        if files[path][0] in PLAIN_FILES and path not in SETTINGS_OF_HOSTS
+        if files[path][0] in PLAIN_FILES
+        and path not in SETTINGS_OF_HOSTS
+        and not is_error_page(path)
     ]
     required = [sample for sample in samples if is_required(sample)]
     others = [sample for sample in samples if not is_required(sample)]

@@ -78,18 +78,19 @@ class Questions:
         seen = visitor.ask(url)
         if not (judgement := judge(seen)).fails:
             return self._as_cached(url, judge, judgement) if path in self._pages else judgement
-        is_post = path in self._candidates
-        if seen.is_outage or not others or (is_post and url.endswith("/")):
+        is_post, is_folder = path in self._candidates, url.endswith("/")
+        if not (judgement.is_missing and others) or (is_post and is_folder):
             return judgement
         other = visitor.ask(others[0])
-        if other.is_throttled or not judge(other).fails:
-            if path == HOME and not other.problem:
-                return doubtful(f"{judgement.result}, and only {others[0]} has the home page")
-            return judge(other)
+        there = judge(other)
+        if there.level is Level.DOUBTFUL:  # so it does not show that the page is there
+            return judgement
+        if is_folder and not there.fails:  # as on a bucket with no index documents
+            return doubtful(f"{judgement.result}, and only {others[0]} has the page")
         is_forbidden = seen.status == other.status == 403 and not is_post and path != HOME
         if is_forbidden and visitor.unknown().status in (200, 404):  # to S3, 403 means missing
             return doubtful("HTTP 403, as for a login")
-        return judge(other) if seen.problem and not other.problem else judgement
+        return judgement if there.is_missing else there
 
     def _judge_page(self, path: str, seen: Seen) -> Judgement:
         expected, judgement = self._pages.get(path), PASSED

@@ -18,6 +18,7 @@ __all__ = ["Expected", "Readback"]
 
 LONGEST_PAUSE = 30
 WAIT_FOR_CACHES = 5
+SHORT_WAIT = 1
 CHECKS_KEPT = 50
 MOST_FAILURES = 8  # in one look. More would only burden the host.
 _NOT_ASKED = Judgement(level=Level.UNANSWERED, result="it was not asked for yet")
@@ -34,6 +35,7 @@ class Readback:
         self._asked: dict[str, Question] = {}
         self._results: dict[str, Judgement] = {}
         self._retry_after, self._is_throttled = 0.0, False
+        self._paced_until = 0.0  # the deadline, once the host has been seen to ration requests
 
     @property
     def checks(self) -> tuple[Check, ...]:
@@ -70,6 +72,8 @@ class Readback:
             )
             keeper.sleep(min(left, max(pause, self._retry_after)))
             before, right = right, sum(not each.fails for each in self._results.values())
+            if self._is_throttled:
+                self._paced_until = deadline
             if not (self._is_throttled and right > before):  # else the pace suits the host
                 pause = min(pause * 2, LONGEST_PAUSE)
 
@@ -122,7 +126,8 @@ class Readback:
         answers = map(answer, asked) if one_by_one else self._context.side_by_side(answer, asked)
         for question, judgement in answers:
             self._results[question.name] = judgement
-            failures += judgement.fails and not question.asset
+            # A file that is missing may turn out not to be loaded, so it stops nothing.
+            failures += judgement.level is Level.UNANSWERED if question.asset else judgement.fails
             between()
 
     def _conclude(self) -> bool:
@@ -137,7 +142,12 @@ class Readback:
         return True
 
     def _get(self, url: str) -> Response:
-        response = self._context.get(url, self._timeout)
+        clock, response = self._context.clock, self._context.get(url, self._timeout)
+        # One answer may take several requests, as with a redirect. So a short wait is sat out here.
+        is_brief = response.status == 429 and response.retry_after <= SHORT_WAIT
+        if is_brief and clock.monotonic() + SHORT_WAIT < self._paced_until:
+            clock.sleep(SHORT_WAIT)
+            response = self._context.get(url, self._timeout)
         self._retry_after = max(self._retry_after, response.retry_after)
         self._is_throttled |= response.status in (429, 503)
         return response

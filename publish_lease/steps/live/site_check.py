@@ -37,6 +37,8 @@ class SiteChecker:
     def check(self, most: int | None) -> SiteCheck:
         manifest = self._manifest
         differences, unanswered, checked = list(self._on_branch()), list[Difference](), 0
+        if claim := self._tree.claim:
+            self.notes.append(f"A later build, {claim.publication_id}, is pending.")
         if manifest.site_url is None:
             self.notes.append("No site-url was recorded, so the live site was not asked.")
         else:
@@ -163,6 +165,8 @@ class SiteChecker:
     def _is_no_news(self, path: str, how: str) -> bool:
         """A login, or a name that the host withholds, was so from the start. No deploy mends it."""
         then = self._warned_of.get(path, "")
+        if f"{how}, as for a login" in self._warned_of.values():  # other pages are behind it too
+            return True
         return then.startswith(how) or (NEITHER in then and not how.startswith("HTTP"))
 
     @cached_property

@@ -53,10 +53,9 @@ class Survey:
     def _ask(self, published: Published) -> tuple[str, Finding]:
         url, *others = self.visitor.spellings(published.path)
         finding = self._compare(url, published)
-        if finding.judgement.level is Level.WRONG and others and published.path != HOME:
+        if finding.judgement.is_missing and others and published.path != HOME:
             other = self._compare(others[0], published)
-            is_missing_here = finding.judgement.result.startswith("HTTP ")
-            finding = other if is_missing_here or not other.judgement.fails else finding
+            finding = finding if other.judgement.is_missing else other
         if published.path == HOME and not finding.judgement.fails:
             plain = self._compare(url, published, plainly=True).judgement
             if plain.level is Level.WRONG:

@@ -1,0 +1,60 @@
+"""Readback and `check` against real nginx: its cache, its sub_filter and its rate limit."""
+
+import shlex
+import urllib.request
+
+import pytest
+
+from tests.rigs.nginx import BANNER, CACHE, RATE_LIMIT, nginx
+
+TARGET = "environment:server"
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "www").mkdir()
+    return tmp_path / "www"
+
+
+@pytest.fixture
+def deploy_to(folders, root):
+    def deploy(url, text, skipping="nothing", **options):
+        page = f"<html><title>Bees</title><body><p>{text}</p></body></html>"
+        folders.build("a.html", "b/index.html", "c.html", files={"index.html": page})
+        command = (
+            f'rsync -a --exclude /{skipping} "$PUBLISH_LEASE_SITE_DIR/" {shlex.quote(str(root))}'
+        )
+        return folders.deploy(target=TARGET, site_url=url, deploy_command=command, **options)
+
+    return deploy
+
+
+def test_a_cache_that_gives_visitors_the_old_page_is_warned_of(deploy_to, folders, root, tmp_path):
+    with nginx(tmp_path / "nginx", root, CACHE) as url:
+        assert deploy_to(url, "Closed").expect("published")["warnings"] == []
+
+        [warning] = deploy_to(url, "Open", verify_timeout=1).expect("published")["warnings"]
+
+        assert f"{url} is not served as it was built: at the address that visitors use" in warning
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as answer:
+            assert b"Closed" in answer.read()
+        assert "cache" in folders("check", target=TARGET).expect("ok")["warnings"][0]
+
+
+def test_a_banner_hides_neither_an_old_page_nor_an_edit(deploy_to, folders, root, tmp_path):
+    with nginx(tmp_path / "nginx", root, BANNER) as url:
+        assert deploy_to(url, "Do not feed them").expect("published")["warnings"] == []
+        assert folders("check", target=TARGET).expect("ok")["warnings"] == []
+        (root / "a.html").write_text((root / "a.html").read_text().replace("<body>", "<body>Hi<p>"))
+        [site] = folders("check", target=TARGET).expect("drifted")["sites"]
+        assert [each["how"] for each in site["differences"]] == ['it has gained "Hi"']
+
+        stale = deploy_to(url, "Do feed them", skipping="index.html", verify_timeout=0)
+
+        assert "index.html: it still has the text" in stale.expect("not-live")["message"]
+
+
+def test_a_rate_limit_only_slows_things_down(deploy_to, folders, root, tmp_path):
+    with nginx(tmp_path / "nginx", root, RATE_LIMIT) as url:
+        assert deploy_to(url, "Open").expect("published")["warnings"] == []
+        assert folders("check", target=TARGET).expect("ok")["sites"][0]["checked"] == 4
