@@ -3,16 +3,26 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..front.rows import REFUSALS, Cell, Link, commit_link
+from ..front.rows import REFUSALS, Link, commit_link
 from ..model.receipts import Evidence, Outcome, Publication, RunReceipt
 from ..model.status import Status
 from ..model.target import Site, Target
 from ..model.text import counted, duration
-from ..steps.result import Details, LookupResult, Result
+from ..steps.result import Details, Result
+from ..steps.seeing.results import DiffResult, LookupResult
 
 TICK, CROSS, WARNING, NOTE = "✅", "❌", "⚠️", "ℹ️"
 LONGEST_TITLE = 70
+LONGEST_CAUSE = 120
+GATES_OPENING = "The gate stopped this build: "
 
+Fact = tuple[str | Link, ...]
+
+_NOT_FOUND = {
+    "pending": "Not published yet",
+    "withdrawn": "Withdrawn",
+    "not-ours": "Found, but not published by publish-lease",
+}
 _WORDS = {
     Status.STAGED: ("📦", "The build for {} would pass the gate"),
     Status.PUBLISHED: (TICK, "Published to {}"),
@@ -23,7 +33,7 @@ _WORDS = {
     Status.REMOVED: (TICK, "Removed {}"),
     Status.SKIPPED: (NOTE, "No preview on {}"),
     Status.ERROR: (CROSS, "publish-lease failed"),
-    Status.INVALID: (CROSS, "An input needs mending"),
+    Status.INVALID: (CROSS, "An input is not valid"),
     Status.BUSY: (CROSS, "Another run holds {}"),
     Status.NO_LEASE: (CROSS, "This run has no lease on {}"),
     Status.PAUSED: (CROSS, "Publishing to {} is paused"),
@@ -32,6 +42,8 @@ _WORDS = {
     Status.DUPLICATE: (CROSS, "Refused a post that {} has already"),
     Status.GATE_FAILED: (CROSS, "Refused the build for {}"),
     Status.NOT_LIVE: (CROSS, "Not live on {}"),
+    Status.DEPLOY_FAILED: (CROSS, "The delivery to {} failed"),
+    Status.DRIFTED: (CROSS, "The live site of {} is not what was published"),
     Status.DENIED: (CROSS, "Access was denied"),
     Status.UNREACHABLE: (CROSS, "The server gave no usable answer"),
     Status.CORRUPT: (CROSS, "The records of {} cannot be read"),
@@ -43,7 +55,7 @@ class Headline(NamedTuple):
     icon: str
     words: str
     is_routine: bool = False  # it is no news, and gets no heading
-    facts: tuple[tuple[Cell, ...], ...] = ()  # phrases that say more than the message would
+    facts: tuple[Fact, ...] = ()  # phrases that say more than the message would
 
 
 def headline(result: Result, command: str) -> Headline:
@@ -53,6 +65,8 @@ def headline(result: Result, command: str) -> Headline:
     match result.result:
         case Status.PUBLISHED | Status.RELEASED if publication:
             words = f"Published {_titles(publication)}to {site}"
+            if command == "preview":
+                words = f"Preview of #{publication.destination_dir.rpartition('pr-')[2]} is live"
             return Headline(TICK, words, facts=tuple(_facts(publication, details)))
         case Status.RELEASED if details.run:
             return _of_release(details.run)
@@ -67,12 +81,24 @@ def headline(result: Result, command: str) -> Headline:
         case Status.ACQUIRED | Status.RENEWED | Status.RELEASED | Status.HANDED_OVER:
             return Headline(NOTE, result.message, is_routine=True)
         case Status.OK if isinstance(result, LookupResult):
-            return Headline("🔎", f"Found on {site}" if result.found else "Not found")
+            missing = _NOT_FOUND.get(result.state, "Not found")
+            return Headline("🔎", f"Found on {site}" if result.found else missing)
+        case Status.OK if isinstance(result, DiffResult):
+            folder = Site(target=Target.parse(target), folder=result.destination_dir)
+            return Headline("🔎", f"What changed on {folder}")
+        case Status.OK if command == "check":
+            return Headline(TICK, f"Checked {site}, and found no difference")
         case Status.OK:
             return Headline(NOTE, f"{command.capitalize()}: {site}")
     icon, words = _WORDS[result.result]
+    words = words.format(site)
+    if result.result is Status.STAGED and command == "rollback":
+        icon, words = "⏪", f"What a rollback of {site} would change"
+    if result.result in (Status.GATE_FAILED, Status.DUPLICATE):
+        cause = result.message.partition("\n")[0].removeprefix(GATES_OPENING).rstrip(".:")
+        words += f": {_cut(cause, LONGEST_CAUSE)}"
     is_tolerated = result.result.exit_code and not result.exit_code
-    return Headline(WARNING if is_tolerated else icon, words.format(site))
+    return Headline(WARNING if is_tolerated else icon, words)
 
 
 def _of_release(run: RunReceipt) -> Headline:
@@ -93,12 +119,15 @@ def _titles(publication: Publication) -> str:
     pages = publication.pages
     if not pages or not (title := pages[0].title):
         return ""
-    title = title if len(title) <= LONGEST_TITLE else f"{title[: LONGEST_TITLE - 1]}…"
     others = f" and {counted(len(pages) - 1, 'more page')}" if pages[1:] else ""
-    return f'"{title}"{others} '
+    return f'"{_cut(title, LONGEST_TITLE)}"{others} '
 
 
-def _facts(publication: Publication, details: Details) -> Iterator[tuple[Cell, ...]]:
+def _cut(words: str, longest: int) -> str:
+    return words if len(words) <= longest else f"{words[: longest - 1]}…"
+
+
+def _facts(publication: Publication, details: Details) -> Iterator[Fact]:
     """What went live and where, from which commit, by whom, and how much."""
     run, links = publication.run, details.links
     if publication.evidence is Evidence.LIVE:
@@ -122,7 +151,8 @@ def _changes(publication: Publication, details: Details) -> str:
     if not any(counts.values()):
         noun, counts = "file", {verb: len(each) for verb, each in paths.items()}
     if not any(counts.values()) and (changed := publication.changed):  # another step staged it
-        counts = {"added": changed.added_count, "removed": changed.removed_count}
+        each = (changed.added_count, changed.edited_count or 0, changed.removed_count)
+        counts = dict(zip(paths, each, strict=True))
     parts: list[str] = []
     for verb, count in counts.items():
         if count:

@@ -6,17 +6,31 @@ from itertools import groupby
 from textwrap import dedent
 from urllib.parse import quote
 
-from ..front.rows import Cell, Link, Table
+from ..front.rows import Brief, Cell, Link, Quoted, Table
 from ..model.text import printable
+
+# An underscore inside a word is no markup. It stays, so that a token can still be found and hidden.
+_MARKUP = re.compile(
+    r"[\\`*{}\[\]<>&|~$#!@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/|(?<=www)\.|^[-+=\s]|(?<=^\d)[.)]"
+    r"|:(?=[\w+-]+:)(?!\d\d:)"
+)
+# GitHub looks for mentions and emoji codes in the rendered text, so escaping does not stop them.
+_LIVELY = re.compile(r"(?<!\w)@\w[\w/-]*|:(?:[\w+-]*[a-z][\w+-]*|[+-]1|\d{3,4}):", re.ASCII | re.I)
+
+
+def escaped(outside: str) -> str:
+    return _MARKUP.sub(lambda match: f"&#{ord(match[0])};", printable(outside))
+
+
+def code(outside: str) -> str:
+    return f"<code>{escaped(outside)}</code>"
 
 
 def text(outside: str) -> str:
     """One line in which nothing is markup. Letters and the marks inside names stay readable."""
-    return re.sub(
-        r"[\\`*_{}\[\]<>&|~$#!@]|(?<=:)/|(?<=www)\.|^[-+=\s]|(?<=^\d)[.)]",
-        lambda match: f"&#{ord(match[0])};",
-        printable(outside),
-    )
+    line = printable(outside)
+    between = map(escaped, _LIVELY.split(line))
+    return next(between) + "".join(code(each) + next(between) for each in _LIVELY.findall(line))
 
 
 def block(outside: str, language: str = "text") -> str:
@@ -40,7 +54,14 @@ def link(label: str, url: str | None) -> str:
 
 
 def cell(content: Cell) -> str:
-    return link(*content) if isinstance(content, Link) else text(content)
+    match content:
+        case Link():
+            return link(*content)
+        case Quoted():
+            return code(content.text)
+        case Brief():
+            return text(content.text)
+    return text(content)
 
 
 def table(content: Table) -> str:

@@ -11,7 +11,8 @@ from ..front.rows import Table, tables
 from ..model.document import Record
 from ..model.status import Advice, Status
 from ..model.text import printable
-from ..steps.result import Details, HolderResult, LookupResult, Result
+from ..steps.result import Details, HolderResult, Result
+from ..steps.seeing.results import ChangeView, LookupResult, sentences
 from .headline import WARNING, Headline
 from .lease_record import lease_record
 from .markdown import block, cell, folded, link, prose, table, text
@@ -54,16 +55,20 @@ class Summary(Record):
         if facts:
             yield " · ".join("".join(map(cell, fact)) for fact in facts)
         else:
-            yield from prose(result.message)
+            yield from prose(sentences(result))
+        if isinstance(details, ChangeView):
+            from .changes import change_table
+
+            yield from change_table(details.comparison)
         yield from _other_run(result)
         yield from map(table, tables(result))
         for advice in result.advice:
             yield from self._step(advice)
         yield from self._warnings()
 
-        yield folded("Changes", _changes(details))
+        yield folded("Files" if isinstance(details, ChangeView) else "Changes", _changes(details))
         yield folded("Checks", _checks(details))
-        record = (*(prose(result.message) if facts else ()), *self._receipts())
+        record = (*(prose(sentences(result)) if facts else ()), *self._receipts())
         yield folded("Receipts and lease" if details.run or details.lock else "Receipts", record)
         if undo := details.undo:
             terminal = "Or, in a terminal:", block(command_line(undo, self.place), "sh")
@@ -119,7 +124,7 @@ def _changes(details: Details) -> Iterator[str]:
     # Where another step staged the build, only the receipt knows.
     if not any(paths.values()) and details.publication and details.publication.changed:
         changed = details.publication.changed
-        for verb, each in {"Added": changed.added, "Removed": changed.removed}.items():
+        for verb, each in zip(paths, (changed.added, changed.edited, changed.removed), strict=True):
             if each:
                 yield f"**{verb}**"
                 yield _listing(each)

@@ -3,15 +3,16 @@
 import json
 import os
 import sys
+from collections.abc import Iterator
 from typing import TextIO
 
 import click
 
 from ..front.log import Log
-from ..front.rows import Cell, Link, Table, tables
+from ..front.rows import tables
 from ..model.status import Advice, Status
-from ..model.text import printable
 from ..steps.result import LeaseResult, Result
+from ..steps.seeing.results import ChangeView, HistoryResult, LookupResult, StatusResult, sentences
 
 
 def show(result: Result, log: Log, *, as_json: bool, aside: bool = False) -> None:
@@ -22,37 +23,42 @@ def show(result: Result, log: Log, *, as_json: bool, aside: bool = False) -> Non
         Log(sys.stdout).write(text.replace("##[", "#\\u0023["))  # the same JSON, and no command
         return
     stream = sys.stderr if aside or result.exit_code else sys.stdout
-    label = _styled(
-        f"{result.result}:", stream, fg="red" if result.exit_code else "green", bold=True
-    )
     out = Log(stream)
+    is_report = isinstance(result, StatusResult | HistoryResult | LookupResult)
+    if is_report or isinstance(result.details, ChangeView):
+        out.write("\n".join(_laid_out(result, log, stream)))
+        return
+    label = f"{result.result}:"
+    if _has_colour(stream):
+        label = click.style(label, fg="red" if result.exit_code else "green", bold=True)
     out.write(f"{label} {log.safe(message)}")
     if isinstance(result, LeaseResult) and result.result is Status.ACQUIRED:
         # It was taken by hand, so no post step will follow.
         release = Advice("When you are done", "release", {"lease-id": result.lease_id})
         out.say(log.spelled(release))
+
+
+def _laid_out(result: Result, log: Log, stream: TextIO) -> Iterator[str]:
+    from .screen import Screen
+
+    screen = Screen(_width(stream), log, has_colour=_has_colour(stream))
+    yield from screen.sentences(f"{result.result}:", sentences(result))
+    if isinstance(result.details, ChangeView):
+        yield from screen.changes(result.details.comparison)
+    for advice in result.advice:
+        yield from screen.command(log.spelled(advice))
     for table in tables(result):
-        header, *rows = map(log.safe, _aligned(table))
-        out.write("\n".join(["", _styled(header, stream, bold=True), *rows]))
+        yield ""
+        yield from screen.table(table)
 
 
-def _aligned(table: Table) -> list[str]:
-    # Only the last column has room for an address.
-    rows = [[*map(_text, row[:-1]), _address(row[-1])] for row in (table.header, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+def _width(stream: TextIO) -> int | None:
+    """A pipe has none, so that each row stays one line for grep."""
+    columns = os.environ.get("COLUMNS", "")
+    if columns.isdecimal() and int(columns):
+        return int(columns)
+    return (os.get_terminal_size(stream.fileno()).columns or 80) if stream.isatty() else None
 
 
-def _text(cell: Cell) -> str:
-    return printable(cell.text if isinstance(cell, Link) else cell)
-
-
-def _address(cell: Cell) -> str:
-    return printable(cell.url) if isinstance(cell, Link) and cell.url else _text(cell)
-
-
-def _styled(text: str, stream: TextIO, fg: str | None = None, bold: bool = False) -> str:
-    wants_colour = (
-        stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    )
-    return click.style(text, fg=fg, bold=bold) if wants_colour else text
+def _has_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

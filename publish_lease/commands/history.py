@@ -1,69 +1,120 @@
-"""`history`: the latest run and publication receipts, newest first."""
+"""`history`: the latest runs and publications, newest first. With `url`, those of one page."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 
-from ..git.remote import Extent
-from ..model.document import D
+from ..model.changes.edits import marked
 from ..model.receipts import Publication, RunReceipt
 from ..model.status import Status, Unreadable
-from ..model.target import Site, Target
-from ..model.text import counted
-from ..steps.builds.drift import describe_moved, load_sites, site_statuses
+from ..model.target import Site
+from ..model.text import counted, printable
+from ..steps.builds.drift import load_sites
 from ..steps.context import Context
 from ..steps.request import HistoryRequest
-from ..steps.result import HistoryResult
+from ..steps.seeing.addresses import Located, formerly_at, on_branch_at, published_at
+from ..steps.seeing.following import Touch, touches
+from ..steps.seeing.records import NEVER_USED, Receipts, publications, read_targets, unused
+from ..steps.seeing.results import HistoryResult, PageEvent
+from ..steps.seeing.sites import describe_moved, pushes_to, site_statuses
 from ..store import layout
-from ..store.documents import State
 from ..store.snapshot import Snapshot
 
 
 def history(context: Context, request: HistoryRequest) -> HistoryResult:
-    store, limit = context.store, request.limit
-    view = store.read(request.target) if request.target else store.view()
-    store.require_ours(view.state)
-    targets = [request.target] if request.target else store.targets(view.refs)
-    runs = _latest(view.state, layout.RUNS, RunReceipt, targets, limit)
-    publications = _latest(view.state, layout.PUBLICATIONS, Publication, targets, limit)
-    runs.sort(key=lambda run: (run.ended_at if len(targets) > 1 else 0, run.fence), reverse=True)
-    publications.sort(
-        key=lambda p: (p.published_at if len(targets) > 1 else 0, p.publication_id), reverse=True
+    limit = request.limit
+    targets = read_targets(context.store, request.target, latest=0 if request.url else limit)
+    snapshots = targets.sound
+    if request.url or not snapshots:
+        targets.require_sound()
+    if why := unused(snapshots[0]) if snapshots else NEVER_USED:
+        return HistoryResult(result=Status.OK, message=why, runs=(), publications=(), moved=())
+    if request.url:
+        return _of_page(snapshots, request.url, limit)
+
+    # Clocks may differ, so one target's receipts are put in order by its own counters.
+    is_mixed = len(snapshots) > 1
+    runs, published = list[RunReceipt](), list[Publication]()
+    for snapshot in snapshots:
+        ran, made = Receipts(snapshot, layout.RUNS, RunReceipt), publications(snapshot)
+        runs += ran.read(ran.latest(limit))
+        published += made.read(made.latest(limit))
+    runs.sort(key=lambda run: (run.ended_at if is_mixed else 0, run.fence), reverse=True)
+    published.sort(
+        key=lambda p: (p.published_at if is_mixed else 0, p.publication_id), reverse=True
     )
-    runs, publications = runs[:limit], publications[:limit]
-    snapshots = [Snapshot(store, target, view.refs) for target in targets]
+    runs, published = runs[:limit], published[:limit]
+
+    moved = []
+    lines = [
+        f"The latest {counted(len(runs), 'run')} and {counted(len(published), 'publication')}."
+    ]
     load_sites(snapshots)
-    moved, lines = [], []
     for snapshot in snapshots:
         with suppress(Unreadable):  # the receipts are worth showing all the same
             sites = [site for site in site_statuses(snapshot) if site.moved]
             moved += [str(Site(target=snapshot.target, folder=s.destination_dir)) for s in sites]
             lines += describe_moved(snapshot, sites)
-    latest = (
-        f"The latest {counted(len(runs), 'run')} and {counted(len(publications), 'publication')}."
-    )
+    lines += [f"{name} is left out. {error.cause}" for name, error in targets.damaged.items()]
     return HistoryResult(
         result=Status.OK,
-        message="\n".join([latest, *lines]),
+        message="\n".join(lines),
         moved=tuple(moved),
         runs=tuple(runs),
-        publications=tuple(publications),
+        publications=tuple(published),
+        kept_builds=_kept(snapshots, published),
     )
 
 
-def _latest(state: State, folder: str, kind: type[D], targets: list[Target], limit: int) -> list[D]:
-    """At least the last `limit` receipts of each target, read a whole folder at a time."""
-    paths: list[str] = []
-    for target in targets:
-        enough = len(paths) + limit
-        for shard in _shards(state, f"{folder}/{target.key}"):
-            paths += [f"{shard}/{name}" for name in state.names(shard)]
-            if len(paths) >= enough:
-                break
-    state.repository.load(state.blob_ids(paths), Extent.EVERYTHING)
-    return [state.require(path, kind) for path in paths]
+def _of_page(snapshots: Sequence[Snapshot], url: str, limit: int) -> HistoryResult:
+    page, found = _follow(snapshots, url, limit)
+    lines = [f"No publication has added, changed or removed {printable(url)}."]
+    pushes = pushes_to(page) if page else ()
+    if page and found:
+        count = counted(len(found), "publication")
+        lines = [f"The latest {count} that changed {printable(page.path)} on {page.site}."]
+    lines += (f"{push} changed it outside publish-lease." for push in pushes)
+    published = [touch.publication for touch in found]
+    return HistoryResult(
+        result=Status.OK,
+        message="\n".join(lines),
+        moved=(str(page.site),) if page and pushes and page.state == "published" else (),
+        runs=(),
+        publications=tuple(published),
+        kept_builds=_kept(snapshots, published),
+        page=tuple(
+            PageEvent(
+                publication_id=publication.publication_id,
+                change=effect,
+                words=tuple(map(marked, edits)),
+            )
+            for publication, effect, edits in found
+        ),
+    )
 
 
-def _shards(state: State, folder: str) -> Iterator[str]:
-    for outer in reversed(state.names(folder)):
-        for inner in reversed(state.names(f"{folder}/{outer}")):
-            yield f"{folder}/{outer}/{inner}"
+def _follow(
+    snapshots: Sequence[Snapshot], url: str, limit: int
+) -> tuple[Located | None, list[Touch]]:
+    def latest(page: Located) -> list[Touch]:
+        return list(islice((each for each in touches(page) if each.effect != "markup"), limit))
+
+    for find in (published_at, on_branch_at):
+        if page := next(filter(None, (find(snapshot, url) for snapshot in snapshots)), None):
+            return page, latest(page)
+    for page in (page for snapshot in snapshots for page in formerly_at(snapshot, url)):
+        found = latest(page)
+        if any(touch.effect != "unknown" for touch in found):
+            return page, found
+    return None, []
+
+
+def _kept(snapshots: Sequence[Snapshot], published: Sequence[Publication]) -> tuple[str, ...]:
+    targets = {str(snapshot.target): snapshot for snapshot in snapshots}
+
+    def is_kept(publication: Publication) -> bool:
+        snapshot = targets.get(publication.target, snapshots[0])
+        site = Site(target=snapshot.target, folder=publication.destination_dir)
+        return site.build_ref(publication.publication_id) in snapshot.refs
+
+    return tuple(each.publication_id for each in published if is_kept(each))

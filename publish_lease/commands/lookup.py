@@ -1,15 +1,28 @@
-"""`lookup`: who published this address, post or key, and when? It only reads (rule 34)."""
+"""`lookup`: who last changed this page, or published this post or key? It only reads (rule 34)."""
 
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ..model.changes.edits import marked
 from ..model.receipts import Publication
+from ..model.site.addresses import files_for
 from ..model.status import Invalid, Status
-from ..model.target import Site
+from ..model.target import Site, Target
 from ..model.text import moment, printable, short
 from ..steps.context import Context
-from ..steps.receipts.lookup import find_address, find_claim, find_work
+from ..steps.receipts.lookup import find_claim, find_work
 from ..steps.request import LookupRequest, Work
-from ..steps.result import Details, LookupResult
+from ..steps.result import Details
+from ..steps.seeing.addresses import Located, formerly_at, on_branch_at, published_at
+from ..steps.seeing.following import touches, withdrawal_of
+from ..steps.seeing.records import read_targets, unused
+from ..steps.seeing.results import LookupResult
+from ..steps.seeing.sites import pushes_to
 from ..store import layout
 from ..store.snapshot import Snapshot
+
+EDITS_SHOWN = 3
 
 
 def lookup(context: Context, request: LookupRequest) -> LookupResult:
@@ -17,34 +30,108 @@ def lookup(context: Context, request: LookupRequest) -> LookupResult:
     asked = list(filter(None, (url, work.post, work.key)))
     if len(asked) != 1:
         raise Invalid("lookup needs exactly one of url, source-post and idempotency-key.")
-    what, store = printable(asked[0]), context.store
-    view = store.view()
-    store.require_ours(view.state)
-    targets = [request.target] if request.target else store.targets(view.refs)
-    for snapshot in (Snapshot(store, target, view.refs) for target in targets):
-        found = find_address(snapshot, url) if url else find_work(view.state, snapshot.target, work)
-        if found:
-            return _found(what, Site(target=snapshot.target, folder=found.destination_dir), found)
-
-    message = f"{what} is not published on {request.target or 'any target'}."
-    for claim in filter(None, (find_claim(view.state, t, work) for t in targets if not url)):
-        message += f" It is on its way, as {claim.publication_id} of {claim.run}."
-    return LookupResult(result=Status.OK, message=message, found=False)
+    what = printable(asked[0])
+    targets = read_targets(context.store, request.target, latest=20 if url else 0)
+    snapshots = targets.sound
+    answer = _of_address(what, snapshots, url) if url else _of_work(what, snapshots, work)
+    if answer is None or not answer.found:
+        targets.require_sound()  # the answer may be in what was lost
+    note = unused(snapshots[0]) if request.target else None
+    message = f"{what} is not published on {request.target or 'any target'}. {note or ''}"
+    return answer or LookupResult(result=Status.OK, message=message.rstrip(), found=False)
 
 
-def _found(what: str, site: Site, publication: Publication) -> LookupResult:
-    name, run, revision = publication.publication_id, publication.run, publication.source_revision
-    source = f", from commit {short(revision)}" if revision else ""
+def _of_work(what: str, snapshots: Sequence[Snapshot], work: Work) -> LookupResult | None:
+    for snapshot in snapshots:
+        if publication := find_work(snapshot.state, snapshot.target, work):
+            return _found(f"{what} was published", publication)
+    for snapshot in snapshots:
+        if claim := find_claim(snapshot.state, snapshot.target, work):
+            return _pending(what, snapshot, f"{claim.publication_id} of {claim.run}")
+    gone = (withdrawal_of(snapshot, work.post) for snapshot in snapshots if work.post)
+    return next((_withdrawn(what, publication) for publication in gone if publication), None)
+
+
+def _of_address(what: str, snapshots: Sequence[Snapshot], url: str) -> LookupResult | None:
+    for page in filter(None, (published_at(snapshot, url) for snapshot in snapshots)):
+        answer, pushes = _of_page(what, page), pushes_to(page)
+        since = "".join(f"\nSince then {push} changed it outside publish-lease." for push in pushes)
+        return replace(answer, message=answer.message + since, outside_pushes=pushes)
+    for snapshot in snapshots:
+        for claim in snapshot.state.claims(snapshot.target).values():
+            if not set(claim.paths or ()).isdisjoint(files_for(url, claim)):
+                return _pending(what, snapshot, f"{claim.publication_id} of {claim.run}")
+    for page in filter(None, (on_branch_at(snapshot, url) for snapshot in snapshots)):
+        pushes = pushes_to(page)
+        return LookupResult(
+            result=Status.OK,
+            message=f"{what} is on {page.site}, as {printable(page.path)}, but it is not part of"
+            " the last publication." + "".join(f" {push} put it there." for push in pushes),
+            found=False,
+            state="not-ours",
+            outside_pushes=pushes,
+        )
+    for page in (page for snapshot in snapshots for page in formerly_at(snapshot, url)):
+        last = next((each for each in touches(page) if each.effect != "unknown"), None)
+        if last and last.effect == "removed":
+            return _withdrawn(what, last.publication)
+        if last:
+            message = (
+                f"{what} is no longer published on {page.site}. It was in"
+                f" {last.publication.publication_id}, and no receipt says when it went."
+            )
+            return LookupResult(result=Status.OK, message=message, found=False, state="withdrawn")
+    return None
+
+
+def _of_page(what: str, page: Located) -> LookupResult:
+    """A post's page changes with every menu, so for a post it is the source that counts."""
+    assert page.manifest
+    state, target = page.snapshot.state, page.snapshot.target
+
+    def receipt(name: str) -> Publication:
+        return state.require(layout.publication_path(target, name), Publication)
+
+    for post in page.manifest.posts:
+        is_its = any(page.path in (*each.routes, *each.aliases) for each in post.translations)
+        if is_its and post.publication_id:
+            return _found(f"{what} was published", receipt(post.publication_id))
+    last = next((each for each in touches(page) if each.effect != "markup"), None)
+    if last and last.effect != "unknown":
+        answer = _found(
+            f"{what} was {'last changed' if last.effect == 'changed' else 'published'}",
+            last.publication,
+        )
+        edits = "".join(f"\n  {printable(marked(edit))}" for edit in last.edits[:EDITS_SHOWN])
+        return replace(answer, message=answer.message + edits)
+    current = receipt(page.manifest.publication_id)
+    why = "It was there before the first publication, and none has changed it."
+    if last:
+        name = last.publication.publication_id
+        why = f"The receipt of {name} does not say whether it did, and the builds cannot tell."
+    return replace(
+        _found(what, current),
+        message=f"{what} is public on {page.site}, in {current.publication_id}. Who last changed"
+        f" it is not known. {why}",
+        actor=None,
+        owner_run_id=None,
+        run_url=None,
+    )
+
+
+def _found(news: str, publication: Publication) -> LookupResult:
+    name, run = publication.publication_id, publication.run
+    site = Site(target=Target.parse(publication.target), folder=publication.destination_dir)
     return LookupResult(
         result=Status.OK,
-        message=f"{what} was published on {site} at {moment(publication.published_at)}, by"
-        f" {run}{source}, as {name}.",
+        message=f"{news} on {site} {_when_and_by(publication)}, as {name}.",
         target=str(site.target),
         found=True,
+        state="published",
         publication_id=name,
         published_at=publication.published_at,
         actor=run.actor,
-        source_revision=revision,
+        source_revision=publication.source_revision,
         production_sha=publication.production_sha,
         owner_run_id=run.owner_run_id,
         run_url=run.url,
@@ -52,3 +139,27 @@ def _found(what: str, site: Site, publication: Publication) -> LookupResult:
             publication=publication, receipts=(layout.publication_path(site.target, name),)
         ),
     )
+
+
+def _pending(what: str, snapshot: Snapshot, claim: str) -> LookupResult:
+    message = f"{what} is not published on {snapshot.target}. It is on its way, as {claim}."
+    return LookupResult(result=Status.OK, message=message, found=False, state="pending")
+
+
+def _withdrawn(what: str, publication: Publication) -> LookupResult:
+    site = Site(target=Target.parse(publication.target), folder=publication.destination_dir)
+    reason = f' The reason was "{printable(publication.reason)}".' if publication.reason else ""
+    return LookupResult(
+        result=Status.OK,
+        message=f"{what} was withdrawn from {site} {_when_and_by(publication)}, in"
+        f" {publication.publication_id}.{reason}",
+        found=False,
+        state="withdrawn",
+        withdrawn_at=publication.published_at,
+    )
+
+
+def _when_and_by(publication: Publication) -> str:
+    revision = publication.source_revision
+    source = f", from commit {short(revision)}" if revision else ""
+    return f"at {moment(publication.published_at)}, by {publication.run}{source}"

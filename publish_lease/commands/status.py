@@ -1,16 +1,20 @@
-"""`status`: who holds, who waits, and what is paused, pending or changed by others."""
+"""`status`: what is live, who holds or waits, and what is paused, pending or changed by others."""
 
 from ..model.document import Record
 from ..model.lease.hold import advice_on_hold, describe_hold
 from ..model.status import Advice, Status, Unreadable
 from ..model.text import counted, moment, printable
-from ..steps.builds.drift import describe_moved, load_sites, site_statuses
+from ..steps.builds.drift import load_sites
 from ..steps.context import Context
 from ..steps.request import StatusRequest
-from ..steps.result import Details, Pending, StatusResult, TargetStatus
+from ..steps.result import Details
+from ..steps.seeing.records import NEVER_USED, unused
+from ..steps.seeing.results import Pending, StatusResult, TargetStatus
+from ..steps.seeing.sites import describe_moved, site_statuses
 from ..store.snapshot import Snapshot
 
 SECONDS_FOR_GITHUB = 5
+CHECKS = 5  # shown of a failed delivery or readback
 
 
 class _Report(Record):
@@ -62,6 +66,7 @@ def _of_all(context: Context) -> StatusResult:
     lines = [report.text for report in notable]
     if not lines:
         quiet = f"Nothing is held, pending or paused on {counted(len(reports), 'target')}."
+        quiet = quiet if reports or damaged else NEVER_USED
         lines.append("Publishing to every target is paused." if paused else quiet)
     lines += [f"{name} cannot be read. {error.cause}" for name, error in damaged.items()]
     lines += [
@@ -89,9 +94,8 @@ def _report(context: Context, snapshot: Snapshot) -> _Report:
             holder.owner, handed_over=True, timeout=SECONDS_FOR_GITHUB
         ).proven_by
     )
-    lines = [
-        describe_hold(target, holder, now, has_ended=has_ended) if holder else f"{target} is free."
-    ]
+    free = unused(snapshot) or f"{target} is free."
+    lines = [describe_hold(target, holder, now, has_ended=has_ended) if holder else free]
     advice = list(advice_on_hold(target, holder, now, has_ended=has_ended))
     lines += [
         f"  Waiting:  {printable(ticket.owner_run_id)}, since {moment(ticket.joined_at)}"
@@ -102,8 +106,15 @@ def _report(context: Context, snapshot: Snapshot) -> _Report:
         advice += pause.advice
     for claim in status.pending:
         lines.append(f"{claim.publication_id} is pending since {moment(claim.claimed_at)}.")
-        options = {"target": target, "destination-dir": claim.destination_dir}
-        advice.append(Advice(f"To settle {claim.publication_id}", "reconcile", options))
+        lines += [f"  {printable(c.name)}: {printable(c.result)}" for c in claim.checks[:CHECKS]]
+        if claim.delivery != "unfinished":
+            options = {"target": target, "destination-dir": claim.destination_dir}
+            advice.append(Advice(f"To settle {claim.publication_id}", "reconcile", options))
+        elif holder is None:
+            lines.append(
+                "Its delivery did not finish, so the host may have a mix of old and new files."
+                " The next deploy or rollback sends every file."
+            )
     lines += describe_moved(snapshot, status.sites)
     return _Report(status=status, text="\n".join(lines), advice=tuple(advice))
 
@@ -125,6 +136,7 @@ def _status(snapshot: Snapshot) -> TargetStatus:
                 claimed_at=claim.claimed_at,
                 site_url=claim.site_url,
                 checks=claim.failure.checks if claim.failure else (),
+                delivery=claim.delivery.value if claim.delivery else None,
             )
             for claim in state.claims(target).values()
         ),

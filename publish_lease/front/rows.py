@@ -1,13 +1,17 @@
-"""The rows that `status` and `history` show, for a terminal or a job summary to lay out."""
+"""The tables of `status` and `history`, for a terminal or a job summary to lay out."""
 
+import re
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ..model.receipts import Publication, RunReceipt
 from ..model.status import Status
-from ..model.text import duration, moment, short
-from ..steps.result import HistoryResult, Result, StatusResult, TargetStatus
+from ..model.text import counted, duration, moment, short
+from ..steps.result import Result
+from ..steps.seeing.results import HistoryResult, PageEvent, SiteStatus, StatusResult, TargetStatus
 
+EDITS_SHOWN = 2
 REFUSALS: dict[str | None, str] = {
     Status.PAUSED: "publishing was paused",
     Status.SUPERSEDED: "newer work had overtaken it",
@@ -15,6 +19,11 @@ REFUSALS: dict[str | None, str] = {
     Status.DUPLICATE: "a post was public already",
     Status.GATE_FAILED: "the gate refused the build",
     Status.NOT_LIVE: "the site did not serve it",
+    Status.DEPLOY_FAILED: "the delivery to the host failed",
+}
+_EFFECTS = {
+    "markup": "only its markup changed",
+    "unknown": "may have changed it: the receipt does not say",
 }
 
 
@@ -23,26 +32,42 @@ class Link(NamedTuple):
     url: str | None
 
 
-Cell = str | Link
+class Brief(NamedTuple):
+    """A text, and a shorter one for a narrow screen."""
+
+    text: str
+    short: str
+
+
+class Quoted(NamedTuple):
+    """A page's own words."""
+
+    text: str
+
+
+Cell = str | Link | Brief | Quoted
 
 
 class Table(NamedTuple):
     header: tuple[str, ...]
     rows: Sequence[tuple[Cell, ...]]
+    spare: tuple[str, ...] = ()  # the columns that a narrow screen leaves out, in that order
+
+    def without(self, name: str) -> "Table":
+        at = self.header.index(name)
+        return Table(
+            self.header[:at] + self.header[at + 1 :],
+            [row[:at] + row[at + 1 :] for row in self.rows],
+            tuple(each for each in self.spare if each != name),
+        )
 
 
 def tables(result: Result) -> Iterator[Table]:
-    """The run comes last, since a terminal shows its whole address."""
-    header: tuple[str, ...]
-    if isinstance(result, StatusResult) and result.targets:
-        header = ("Target", "State", "Expires", "Waiting", "Pending", "Public", "Moved", "Holder")
-        yield Table(header, list(map(_status, result.targets)))
-    if isinstance(result, HistoryResult) and result.publications:
-        header = ("Published", "Site", "Publication", "What", "Evidence", "From", "By", "Run")
-        yield Table(header, list(map(_publication, result.publications)))
-    if isinstance(result, HistoryResult) and result.runs:
-        header = ("Ended", "Target", "Outcome", "Waited", "Held", "Published", "By", "Run")
-        yield Table(header, list(map(_run, result.runs)))
+    """The run comes last, since a wide terminal shows its whole address."""
+    if isinstance(result, StatusResult):
+        yield from _of_status(result)
+    if isinstance(result, HistoryResult):
+        yield from _of_history(result)
 
 
 def commit_link(revision: str, run_url: str | None) -> Link:
@@ -63,65 +88,143 @@ def outcome(run: RunReceipt) -> str:
     return f"{run.outcome} ({run.result})" if says_more else run.outcome
 
 
-def _status(status: TargetStatus) -> tuple[Cell, ...]:
+def _of_status(result: StatusResult) -> Iterator[Table]:
+    header: tuple[str, ...]
+    if result.targets and not isinstance(result.target, str):
+        header = ("Target", "State", "Expires", "Waiting", "Pending", "Changed by others", "Holder")
+        rows = list(map(_target, result.targets))
+        yield Table(header, rows, ("Expires", "Holder", "Changed by others"))
+    if rows := [_site(each.target, site) for each in result.targets for site in each.sites]:
+        header = ("Site", "Live", "Since", "From", "By", "Kept", "Evidence", "Address", "Run")
+        table = Table(header, rows, ("Run", "Evidence", "Address", "Kept"))
+        is_kept = any(site.kept_builds for each in result.targets for site in each.sites)
+        yield table if is_kept else table.without("Kept")
+
+
+def _of_history(result: HistoryResult) -> Iterator[Table]:
+    header: tuple[str, ...]
+    publications, runs = result.publications, result.runs
+    if publications:
+        if isinstance(result.page, tuple):
+            whats: list[Cell] = list(map(_event, result.page))
+        else:
+            whats = [_what(p, p.publication_id in result.kept_builds) for p in publications]
+        header = ("Published", "Site", "Id", "From", "By", "What", "Evidence", "Run")
+        is_one = len({(each.target, each.destination_dir) for each in publications}) == 1
+        spare = ("Run", "Evidence", *(["Site"] if is_one else []), "From")
+        yield Table(header, list(map(_publication, publications, whats)), spare)
+    if runs:
+        header = ("Ended", "Target", "By", "Outcome", "Waited", "Held", "Published", "Run")
+        is_one = len({run.target for run in runs}) == 1
+        spare = ("Run", *(["Target"] if is_one else []), "Waited", "Held", "Published")
+        yield Table(header, list(map(_run, runs)), spare)
+
+
+def _time(at: datetime | None) -> Cell:
+    return Brief(moment(at), f"{at.astimezone(UTC):%Y-%m-%d %H:%M}") if at else "-"
+
+
+def _ids(*names: str) -> Cell:
+    """The start of an id is enough for any command."""
+    serials = (name.partition("-")[0] for name in names)
+    return Brief(" ".join(names), " ".join(serials)) if names else "-"
+
+
+def _by(actor: str | None, owner_run_id: str | None) -> str:
+    return actor or owner_run_id or "-"
+
+
+def _target(status: TargetStatus) -> tuple[Cell, ...]:
     holder = status.holder
     job = holder.owner.job if holder else None
     return (
         status.target,
         "paused" if status.paused else "held" if holder else "free",
-        moment(holder.expires_at) if holder else "-",
+        _time(holder.expires_at if holder else None),
         str(len(status.queue)),
         str(len(status.pending)),
-        status.publication_id or "-",
         ", ".join(site.destination_dir or "the root" for site in status.sites if site.moved) or "-",
         Link(holder.owner_run_id, job.url if job else None) if holder else "-",
+    )
+
+
+def _site(target: str, site: SiteStatus) -> tuple[Cell, ...]:
+    return (
+        f"{target} {site.destination_dir}".strip(),
+        _ids(site.publication_id),
+        _time(site.published_at),
+        commit_link(site.source_revision, site.run_url) if site.source_revision else "-",
+        _by(site.actor, site.owner_run_id),
+        counted(len(site.kept_builds), "build") if site.kept_builds else "-",
+        site.evidence or "-",
+        Link(site.site_url, site.site_url) if site.site_url else "-",
+        Link(site.owner_run_id or "-", site.run_url),
     )
 
 
 def _run(run: RunReceipt) -> tuple[Cell, ...]:
     holder, job = run.publish_lease, run.publish_lease.owner.job
     return (
-        moment(run.ended_at),
+        _time(run.ended_at),
         run.target,
-        outcome(run),
+        _by(job.actor if job else None, holder.owner_run_id),
+        outcome(run) + (f'; "{holder.reason}"' if holder.reason else ""),
         duration(run.waited_seconds),
         duration(run.held_seconds),
-        " ".join(run.publications) or "-",
-        (job and job.actor) or "-",
+        _ids(*run.publications),
         Link(holder.owner_run_id, job.url if job else None),
     )
 
 
-def _publication(publication: Publication) -> tuple[Cell, ...]:
+def _publication(publication: Publication, what: Cell) -> tuple[Cell, ...]:
     run, source = publication.run, publication.source_revision
     return (
-        moment(publication.published_at),
+        _time(publication.published_at),
         f"{publication.target} {publication.destination_dir}".strip(),
-        publication.publication_id,
-        "; ".join(_what(publication)) or "-",
-        publication.evidence,
+        _ids(publication.publication_id),
         commit_link(source, run.url) if source else "-",
-        run.actor or "-",
+        _by(run.actor, run.owner_run_id),
+        what,
+        publication.evidence,
         Link(run.owner_run_id, run.url),
     )
 
 
-def _what(publication: Publication) -> Iterator[str]:
-    def first_of(paths: Sequence[str], count: int) -> str:
-        return f"{paths[0]} and {count - 1:,} more" if count > 1 else paths[0]
+def _event(event: PageEvent) -> Cell:
+    if not event.words:
+        return _EFFECTS.get(event.change, event.change)
+    rest = len(event.words) - EDITS_SHOWN
+    return Quoted(" | ".join(event.words[:EDITS_SHOWN]) + (f" | {rest:,} more" if rest > 0 else ""))
 
-    changed, routes = publication.changed, publication.routes
-    if restored := publication.restores or publication.restores_sha:
-        yield f"restored {publication.restores or short(restored)}"
-    if publication.removes:
-        yield "removed the site"
-    elif changed and (changed.added or changed.removed):
-        if changed.added:  # a post's page says more than the tag page that came with it
-            added = [path for path in routes if path in changed.added] or changed.added
-            yield f"added {first_of(added, changed.added_count)}"
-        if changed.removed:
-            yield f"removed {first_of(changed.removed, changed.removed_count)}"
-    elif routes:
-        yield f"{'changed ' if changed else ''}{first_of(routes, len(routes))}"
+
+def _what(publication: Publication, is_kept: bool) -> str:
+    restored = publication.restores or publication.restores_sha
+    parts = [f"restored {publication.restores or short(restored)}"] if restored else []
+    parts += ["removed the site"] if publication.removes else _files(publication)
     if publication.moved_outside:
-        yield f"production had moved to {short(publication.moved_outside)}"
+        parts.append(f"production had moved to {short(publication.moved_outside)}")
+    if publication.reason:
+        parts.append(f'"{publication.reason}"')
+    return "; ".join([*parts, *(["build kept"] if is_kept else [])]) or "-"
+
+
+def _files(publication: Publication) -> Iterator[str]:
+    changed, routes = publication.changed, publication.routes
+
+    def named(verb: str, paths: Sequence[str], count: int) -> str:
+        # A post's page says more than the tag page that came with it, and so does any but the home.
+        first = [path for path in routes if path in paths] or sorted(paths, key="index.html".__eq__)
+        name = re.sub(r"(?<=/)index\.html$", "", first[0])
+        return f"{verb} {name}" + (f" and {count - 1:,} more" if count > 1 else "")
+
+    if changed is None:
+        yield named("published", routes, len(routes)) if routes else "no files were recorded"
+        return
+    if changed.added:
+        yield named("added", changed.added, changed.added_count)
+    if changed.removed:
+        yield named("removed", changed.removed, changed.removed_count)
+    if changed.edited:
+        yield named("changed", changed.edited, changed.edited_count or 0)
+    elif changed.edited_count is None and not (changed.added or changed.removed):
+        yield named("changed", routes, len(routes)) if routes else "its edits were not recorded"

@@ -8,12 +8,17 @@ from .manifest import Content
 
 def files_for(url: str, content: Content) -> Iterator[str]:
     """The paths in the site that could serve this, the likeliest first."""
-    asked, served = urlsplit(url), urlsplit(content.site_url or "")
-    path, folder = unquote(asked.path).strip("/"), content.destination_dir
+    return files_in(url, content.destination_dir, content.site_url)
+
+
+def files_in(url: str, folder: str, site_url: str | None) -> Iterator[str]:
+    """The same for a site of which only the folder, and perhaps the address, is known."""
+    asked, served = urlsplit(url), urlsplit(site_url or "")
+    path = unquote(asked.path).strip("/")
     bases = []
-    if content.site_url and asked.hostname in (None, served.hostname):
+    if site_url and asked.hostname in (None, served.hostname):
         bases.append(unquote(served.path).strip("/"))
-    if asked.hostname is None or content.site_url is None:
+    if asked.hostname is None or site_url is None:
         bases.append(folder)
     for base in bases:
         if not base or f"{path}/".startswith(f"{base}/"):

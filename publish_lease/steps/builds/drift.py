@@ -1,6 +1,6 @@
-"""Whether each site's branch still has what was last published there, for those who only read."""
+"""How a branch differs from what was last published there, and who changed it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -8,13 +8,11 @@ from msgspec.structs import replace
 from ...git.remote import Extent
 from ...model.document import Record
 from ...model.site.going_back import own_files
-from ...model.site.manifest import Content, Manifest
+from ...model.site.manifest import Content
 from ...model.status import Unreadable
-from ...model.target import Site
-from ...model.text import short
+from ...model.target import Target
 from ...store import layout
-from ...store.snapshot import Snapshot
-from ..result import SiteStatus
+from ...store.snapshot import Snapshot, View
 from .pushes import Push, who_pushed
 from .site_tree import SiteTree
 
@@ -51,45 +49,25 @@ def drift_since(tree: SiteTree, record: Content) -> Drift | None:
     return replace(drift, pushes={path.removeprefix(prefix): push for path, push in found.items()})
 
 
+def site_records(view: View, targets: Sequence[Target]) -> list[str]:
+    """The paths of these targets' manifests and claims."""
+    keys = {target.key for target in targets}
+    folders = (layout.MANIFESTS, layout.CLAIMS)
+    paths = (f"{folder}/{name}" for folder in folders for name in view.state.names(folder))
+    return [path for path in paths if layout.target_key(path) in keys]
+
+
 def load_sites(snapshots: Sequence[Snapshot]) -> None:
-    """Fetch in two requests what `site_statuses` would ask for one by one."""
+    """Fetch at once the sites' records, their last receipts, and the branches that have moved."""
     if not snapshots:
         return
     state, repository = snapshots[0].state, snapshots[0].repository
-    folders = (layout.MANIFESTS, layout.CLAIMS)
-    paths = [f"{folder}/{name}" for folder in folders for name in state.names(folder)]
-    keys = {snapshot.target.key for snapshot in snapshots}
-    wanted = [path for path in paths if layout.target_key(path) in keys]
-    repository.load(state.blob_ids(wanted), Extent.EVERYTHING)
-    tips = []
+    records = site_records(snapshots[0], [snapshot.target for snapshot in snapshots])
+    repository.load(state.blob_ids(records), Extent.EVERYTHING)
+    tips, receipts = [], []
     for snapshot in snapshots:
         with suppress(Unreadable):  # whoever reads that site will say so
-            manifests = state.manifests(snapshot.target).values()
-            tips += [snapshot.tip for each in manifests if each.production_sha != snapshot.tip]
-    repository.load(tips, Extent.TREES, depth=1)
-
-
-def site_statuses(snapshot: Snapshot) -> tuple[SiteStatus, ...]:
-    return tuple(
-        SiteStatus(
-            destination_dir=manifest.destination_dir,
-            publication_id=manifest.publication_id,
-            production_sha=manifest.production_sha,
-            moved=_has_moved(SiteTree.of(snapshot, manifest), manifest),
-        )
-        for manifest in snapshot.state.manifests(snapshot.target).values()
-    )
-
-
-def describe_moved(snapshot: Snapshot, sites: Iterable[SiteStatus]) -> list[str]:
-    return [
-        f"{Site(target=snapshot.target, folder=site.destination_dir)} has moved since its last"
-        f" publication, {site.publication_id}: the branch is at {short(snapshot.tip)}, which has"
-        " other files there."
-        for site in sites
-        if site.moved
-    ]
-
-
-def _has_moved(tree: SiteTree, manifest: Manifest) -> bool:
-    return tree.has_moved and tree.has_changed_since(manifest)
+            for manifest in state.manifests(snapshot.target).values():
+                receipts.append(layout.publication_path(snapshot.target, manifest.publication_id))
+                tips += [snapshot.tip] if manifest.production_sha != snapshot.tip else []
+    repository.load([*tips, *state.blob_ids(receipts)], Extent.TREES, depth=1)

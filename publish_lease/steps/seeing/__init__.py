@@ -1,0 +1,1 @@
+"""Telling a person what is live and what has changed. Nothing here writes."""

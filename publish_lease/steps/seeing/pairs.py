@@ -1,0 +1,150 @@
+"""Choosing the two publications that `diff` compares, and finding their builds."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...git.contents import Contents, StoredContents
+from ...git.remote import Extent
+from ...model.receipts import Publication
+from ...model.site.manifest import Manifest
+from ...model.site.previews import is_preview
+from ...model.status import Advice, Invalid
+from ...model.target import Site
+from ...model.text import indented
+from ...store.documents import read_blob
+from ...store.snapshot import Snapshot
+from ..builds.contents import stored_commit, stored_contents
+from ..builds.site_tree import SiteTree
+from ..request import DiffRequest
+from .records import publications
+from .versions import load_commits
+
+
+class Pair(NamedTuple):
+    snapshot: Snapshot
+    old: Publication | None  # none if `new` is the site's first
+    new: Publication
+
+    @property
+    def site(self) -> Site:
+        return Site(target=self.snapshot.target, folder=self.new.destination_dir)
+
+
+def choose_pair(snapshots: Sequence[Snapshot], request: DiffRequest) -> Pair:
+    folder = request.destination_dir
+    old = _named(snapshots, request.from_, request) if request.from_ else None
+    if old:
+        snapshots, folder = [old[0]], old[1].destination_dir
+    snapshot, new = (
+        _named(snapshots, request.to, request)
+        if request.to
+        else _latest(snapshots, folder, request)
+    )
+    if old is None:
+        own = _of_site(snapshot, new.destination_dir)
+        return Pair(snapshot, next((p for p in own if _serial(p) < _serial(new)), None), new)
+    if folder != new.destination_dir:
+        sites = [Site(target=snapshot.target, folder=p.destination_dir) for p in (old[1], new)]
+        raise Invalid(
+            f"from is a publication of {sites[0]}, and to is one of {sites[1]}. diff compares two"
+            " publications of one site.",
+            _see_history(snapshot),
+        )
+    return Pair(snapshot, old[1], new)
+
+
+def builds_of(pair: Pair) -> tuple[Contents, Contents]:
+    """One request brings the trees of both, and the manifests that say which files are theirs."""
+    snapshot, old, new = pair
+    repository, both = snapshot.repository, [each for each in (old, new) if each]
+    places = filter(None, (stored_commit(snapshot, each) for each in both))
+    adopted = new.adopted_sha if old is None else None
+    wanted = [*(commit for commit, _ in places), *(p.manifest_blob for p in both if not p.removes)]
+    load_commits(snapshot, [*wanted, *filter(None, [adopted])], Extent.TREES)
+    nothing = StoredContents(repository, {})
+
+    def build(publication: Publication, commit: str | None = None) -> Contents:
+        if publication.removes:
+            return nothing
+        where = f"The manifest of {publication.publication_id}"
+        manifest = read_blob(repository, publication.manifest_blob, Manifest, where)
+        contents = stored_contents(snapshot, manifest.blank(commit) if commit else manifest)
+        if contents is None:
+            raise _gone(snapshot, publication)
+        if commit or manifest.paths is None:  # so it has the files that were only kept, too
+            tree = SiteTree.of(snapshot, manifest)
+            files = {
+                path: entry for path, entry in contents.files.items() if not tree.is_kept(path)
+            }
+            return StoredContents(repository, files)
+        return contents
+
+    after = build(new)
+    return build(old) if old else build(new, adopted) if adopted else nothing, after
+
+
+def _gone(snapshot: Snapshot, publication: Publication) -> Invalid:
+    name = publication.publication_id
+    site = Site(target=snapshot.target, folder=publication.destination_dir)
+    if publication.production_sha:
+        why = "Its commit, or the one before it, is no longer on the remote, as after a force push."
+    elif kept := sorted(snapshot.kept_builds(site), reverse=True):
+        why = f"Its build is not kept. These are:{indented(kept, 10)}"
+    else:
+        why = f"No build of {site} is kept. deploy and publish keep builds, and stage keeps none."
+    return Invalid(f"{name} cannot be compared. {why}", _see_history(snapshot))
+
+
+def _named(
+    snapshots: Sequence[Snapshot], start: str, request: DiffRequest
+) -> tuple[Snapshot, Publication]:
+    """`start` is an id, its start, or its number with any count of zeros in front."""
+    names = [
+        (s, path, path.rpartition("/")[2]) for s in snapshots for path in publications(s).paths()
+    ]
+    found = [each for each in names if each[2].startswith(f"{start.lstrip('0'):0>6}-")]
+    found = found or [each for each in names if each[2].startswith(start)]
+    advice = _see_history(snapshots[0]) if len(snapshots) == 1 else _see_history(None)
+    if not found:
+        where = snapshots[0].target if len(snapshots) == 1 else "This repository"
+        raise Invalid(f"{where} has no publication {start}.", advice)
+    if len(found) > 1:
+        each = [f"{name.removesuffix('.json')} of {s.target}" for s, _, name in found]
+        more = "the target" if len({s.target for s, _, _ in found}) > 1 else "more of the id"
+        raise Invalid(f"{start} fits several publications. Give {more}:{indented(each, 5)}")
+    [(snapshot, path, _)] = found
+    [publication] = publications(snapshot).read([path])
+    if request.destination_dir not in (None, publication.destination_dir):
+        site = Site(target=snapshot.target, folder=publication.destination_dir)
+        raise Invalid(f"{start} is a publication of {site}. Leave destination-dir out.")
+    return snapshot, publication
+
+
+def _latest(
+    snapshots: Sequence[Snapshot], folder: str | None, request: DiffRequest
+) -> tuple[Snapshot, Publication]:
+    """With no folder, it is the latest that is no preview."""
+    found = [(s, p) for s in snapshots if (p := next(_of_site(s, folder), None))]
+    if not found:
+        where = Site(target=request.target, folder=folder or "") if request.target else "any target"
+        raise Invalid(
+            f"Nothing has been published on {where}, so there is nothing to compare.",
+            Advice("To see what is live", "status", {"target": None}),
+        )
+    return max(found, key=lambda each: each[1].published_at)
+
+
+def _of_site(snapshot: Snapshot, folder: str | None) -> Iterator[Publication]:
+    for each in publications(snapshot):
+        is_any = folder is None and not is_preview(each.destination_dir, each.run)
+        if is_any or each.destination_dir == folder:
+            yield each
+
+
+def _serial(publication: Publication) -> int:
+    return int(publication.publication_id.partition("-")[0])
+
+
+def _see_history(snapshot: Snapshot | None) -> Advice:
+    target = str(snapshot.target) if snapshot else None
+    return Advice("To see the publications", "history", {"target": target})

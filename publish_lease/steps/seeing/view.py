@@ -1,0 +1,52 @@
+"""Putting a comparison into a result: `diff`'s, or a dry run's."""
+
+from typing import Any
+
+from msgspec.structs import asdict
+
+from ...model.changes.comparison import Comparison
+from ...model.changes.edits import marked
+from ...model.changes.files import FileChanges
+from ...model.changes.lines import as_text
+from ..result import Details, PublishResult, Result
+from .comparing import compare_builds, titles_only
+from .results import ChangeView, DryRunResult, PageDifference
+
+
+def with_view(result: Result) -> Result:
+    """A dry run's result, with what the build would change. Any other comes back as it is."""
+    details = result.details
+    if details.builds is None or not isinstance(result, PublishResult):
+        return result
+    public, built = details.builds
+    message = result.message
+    if public is None:
+        files = FileChanges(added=details.added, removed=details.removed, changed=details.changed)
+        comparison = titles_only(files, built)
+        if files.removed or set(built.files).difference(files.added):
+            message += "\nThe public build was not kept, so other files may have changed too."
+    else:
+        comparison = compare_builds(public, built)
+    return DryRunResult(**asdict(result) | fields_of(comparison, message, details))
+
+
+def fields_of(comparison: Comparison, message: str, details: Details) -> dict[str, Any]:
+    """The fields that `diff` and a dry run have in common."""
+    lines = as_text(comparison)
+    return {
+        **asdict(comparison.files),
+        "message": "\n".join([message, *lines]),
+        "details": ChangeView(**asdict(details), comparison=comparison, lines=len(lines)),
+        "pages": tuple(
+            PageDifference(
+                change=page.change,
+                paths=page.paths,
+                title=page.title,
+                moved_from=page.moved_from,
+                words=tuple(map(marked, page.edits)),
+            )
+            for page in comparison.pages
+        ),
+        "markup_only": comparison.markup_only,
+        "unread": comparison.unread,
+    }
