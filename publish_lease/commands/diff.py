@@ -24,15 +24,13 @@ def diff(context: Context, request: DiffRequest) -> DiffResult:
         raise Invalid(why)
     pair = choose_pair(targets.sound, request)
     comparison = compare_builds(*builds_of(pair), pair.new.routes, context.store.repository)
-    files = comparison.files
-    details = Details(added=files.added, removed=files.removed, changed=files.changed)
     return DiffResult(
         result=Status.OK,
         target=str(pair.site.target),
         destination_dir=pair.site.folder,
         from_id=pair.old.publication_id if pair.old else None,
         to_id=pair.new.publication_id,
-        **fields_of(comparison, _heading(pair), details),
+        **fields_of(comparison, _heading(pair), Details()),
     )
 
 

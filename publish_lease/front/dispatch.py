@@ -16,4 +16,9 @@ def execute(context: Context, request: Request) -> Result:
     name = _NAMES[type(request)]
     module = import_module(f"..commands.{name}", __package__)
     command: Callable[[Context, Request], Result] = getattr(module, name)
-    return command(context, request)
+    result = command(context, request)
+    if request.only_reads and result.details.builds:  # a dry run
+        from ..steps.seeing.view import with_view
+
+        return with_view(result)
+    return result

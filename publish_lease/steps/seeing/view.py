@@ -32,11 +32,11 @@ def with_view(result: Result) -> Result:
 
 def fields_of(comparison: Comparison, message: str, details: Details) -> dict[str, Any]:
     """The fields that `diff` and a dry run have in common."""
-    lines = as_text(comparison)
+    lines, files = as_text(comparison), asdict(comparison.files)
     return {
-        **asdict(comparison.files),
+        **files,
         "message": "\n".join([message, *lines]),
-        "details": ChangeView(**asdict(details), comparison=comparison, lines=len(lines)),
+        "details": ChangeView(**asdict(details) | files, comparison=comparison, lines=len(lines)),
         "pages": tuple(
             PageDifference(
                 change=page.change,
