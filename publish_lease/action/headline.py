@@ -8,6 +8,7 @@ from ..model.receipts import Evidence, Outcome, Publication, RunReceipt
 from ..model.status import Status
 from ..model.target import Site, Target
 from ..model.text import counted, duration
+from ..steps.live.check_result import CheckResult
 from ..steps.result import Details, Result
 from ..steps.seeing.results import DiffResult, LookupResult
 
@@ -43,7 +44,7 @@ _WORDS = {
     Status.GATE_FAILED: (CROSS, "Refused the build for {}"),
     Status.NOT_LIVE: (CROSS, "Not live on {}"),
     Status.DEPLOY_FAILED: (CROSS, "The delivery to {} failed"),
-    Status.DRIFTED: (CROSS, "The live site of {} is not what was published"),
+    Status.DRIFTED: (CROSS, "{} has drifted"),
     Status.DENIED: (CROSS, "Access was denied"),
     Status.UNREACHABLE: (CROSS, "The server gave no usable answer"),
     Status.CORRUPT: (CROSS, "The records of {} cannot be read"),
@@ -86,8 +87,8 @@ def headline(result: Result, command: str) -> Headline:
         case Status.OK if isinstance(result, DiffResult):
             folder = Site(target=Target.parse(target), folder=result.destination_dir)
             return Headline("🔎", f"What changed on {folder}")
-        case Status.OK if command == "check":
-            return Headline(TICK, f"Checked {site}, and found no difference")
+        case Status.OK | Status.DRIFTED | Status.UNREACHABLE if isinstance(result, CheckResult):
+            return _of_check(result)
         case Status.OK:
             return Headline(NOTE, f"{command.capitalize()}: {site}")
     icon, words = _WORDS[result.result]
@@ -99,6 +100,22 @@ def headline(result: Result, command: str) -> Headline:
         words += f": {_cut(cause, LONGEST_CAUSE)}"
     is_tolerated = result.result.exit_code and not result.exit_code
     return Headline(WARNING if is_tolerated else icon, words)
+
+
+def _of_check(result: CheckResult) -> Headline:
+    if drifted := [each for each in result.sites if each.differences]:
+        first, count = drifted[0], sum(len(each.differences) for each in drifted)
+        site = Site(target=Target.parse(first.target), folder=first.destination_dir)
+        who = f"{len(drifted)} sites have" if drifted[1:] else f"{site} has"
+        how = "1 address differs" if count == 1 else f"{count:,} addresses differ"
+        return Headline(CROSS, f"{who} drifted: {how}")
+    if result.result is Status.DRIFTED:
+        return Headline(CROSS, "The live site is not what was published")
+    if result.result is Status.UNREACHABLE:
+        return Headline(CROSS, "The site does not answer")
+    if any(each.checked for each in result.sites):
+        return Headline(TICK, "The live site is what was published")
+    return Headline(NOTE, "There is no live site to ask")
 
 
 def _of_release(run: RunReceipt) -> Headline:

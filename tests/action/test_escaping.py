@@ -8,9 +8,13 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from publish_lease.action import markdown as pieces
+from publish_lease.action.changes import change_table
 from publish_lease.action.runner import annotation, assignment
 from publish_lease.front.log import inert
 from publish_lease.front.rows import Table
+from publish_lease.model.changes.comparison import Comparison, PageChange
+from publish_lease.model.changes.edits import Kind, Span
+from publish_lease.model.changes.files import FileChanges
 from publish_lease.model.text import printable
 
 PIECES = [
@@ -22,6 +26,8 @@ PIECES = [
     "<b>",
     "%0A",
     "a",
+    "@ana",
+    ":tada:",
     "https://x.test",
 ]
 hostile = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=10).map("".join)
@@ -60,8 +66,9 @@ def test_an_output_sets_only_itself(first, second):
 
 
 def shown(source, tag):
-    """The text of the one element of this kind, which must have no element inside it."""
+    """The text of the one element of this kind, which must have no element in it but code."""
     [inside] = re.findall(f"<{tag}(?: [^>]*)?>(.*?)</{tag}>", markdown.render(source), re.DOTALL)
+    inside = re.sub("<code>([^<]*)</code>", r"\1", inside)
     assert "<" not in inside
     return html.unescape(inside).strip()
 
@@ -73,3 +80,26 @@ def test_markdown_shows_outside_text_as_it_is(text):
     assert shown(pieces.table(Table(("Name",), [(text,)])), "td") == printable(text).strip()
     assert shown(pieces.link(text, f"https://x.test/{text}"), "a") == printable(text).strip()
     assert shown(pieces.block(text), "code") == "\n".join(map(printable, text.split("\n"))).strip()
+
+
+@given(hostile)
+def test_a_mention_or_an_emoji_code_stands_only_in_code(text):
+    page = markdown.render(pieces.text(f"{text} @ana {text}:+1:{text}"))
+
+    for outside in map(html.unescape, re.split("<code>.*?</code>", page)):
+        assert not re.search(r"(?<!\w)@ana|:tada:|:\+1:", outside)
+
+
+@given(hostile, hostile)
+def test_a_pages_words_stay_text_in_the_table_of_changes(name, words):
+    edit = (Span(Kind.SAME, f"x{words}"), Span(Kind.ADDED, f"{words}x"))
+    page = PageChange(change="changed", paths=(f"{name}.html",), edits=(edit,))
+    files = FileChanges(changed=page.paths)
+
+    [table] = change_table(Comparison(files=files, pages=(page,), markup_only=0, unread=0))
+
+    _, where, what = re.findall("<td>(.*?)</td>", markdown.render(table), re.DOTALL)
+    [path] = re.findall("^<code>([^<]*)</code>$", where)
+    [parts] = re.findall("^<code>([^<]*)<ins>([^<]*)</ins></code>$", what)
+    assert html.unescape(path) == printable(f"/{name}.html")
+    assert list(map(html.unescape, parts)) == [printable(span.text) for span in edit]

@@ -77,9 +77,11 @@ def test_a_refused_run_has_one_cross_no_tick_and_its_findings_in_sight(job, site
     job.post(lease, "failure").expect("released")
 
     assert (job.summary.count("✅"), job.summary.count("❌")) == (0, 1)
-    assert "❌ Refused the build for gh-pages" in first_screen(job)
+    heading = first_screen(refused)[0]
+    cause = refused["message"].partition("\n")[0].partition(": ")[2].rstrip(".")
+    assert heading == f"❌ Refused the build for gh-pages: {cause}"
     assert any("private.html" in line for line in first_screen(job))
-    assert "::error title=Refused the build for gh-pages (gate-failed)::" in refused.log
+    assert f"::error title=Refused the build for gh-pages%3A {cause} (gate-failed)::" in refused.log
 
 
 @pytest.mark.parametrize(("status", "how"), [("failure", "failed"), ("cancelled", "was cancelled")])
@@ -132,11 +134,12 @@ def test_history_and_status_show_who_what_why_and_that_production_moved(
     outside = repository.push("gh-pages", {"index.html": "<title>By hand</title>"})
     job(**DEPLOY, gate="report").expect("published")
     job(**DEPLOY, deny="new.*").expect("gate-failed")
-    repository.push("gh-pages", {"index.html": "<title>Again</title>"})
+    again = repository.push("gh-pages", {"index.html": "<title>Again</title>"})
 
     history, status = (job(command=name).expect("ok") for name in ("history", "status"))
 
-    what = f"added new.html; removed old.html; production had moved to {outside[:10]}"
+    what = f"added new.html; removed old.html; changed index.html"
+    what += f"; production had moved to {outside[:10]}"
     why, run = "gate-failed: the gate refused the build", f"{server.url}/acme/blog/actions/runs/1"
     terminal = cli("history", json=False).stdout.splitlines()
     for fact in (what, why):
@@ -145,7 +148,8 @@ def test_history_and_status_show_who_what_why_and_that_production_moved(
     assert rendered(history.summary).count(f'href="{run}"') == 5
     assert "the root" in rows(status)[1]
     for step in (history, status):
-        assert any("gh-pages has moved" in line for line in first_screen(step))
+        news = f"changed 1 file on gh-pages after the last publish ({again[:7]}): index.html."
+        assert any(line.endswith(news) for line in first_screen(step))
         assert "✅" not in step.summary
 
 
