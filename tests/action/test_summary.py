@@ -138,7 +138,7 @@ def test_history_and_status_show_who_what_why_and_that_production_moved(
 
     history, status = (job(command=name).expect("ok") for name in ("history", "status"))
 
-    what = f"added new.html; removed old.html; changed index.html"
+    what = "added new.html; removed old.html; changed index.html"
     what += f"; production had moved to {outside[:10]}"
     why, run = "gate-failed: the gate refused the build", f"{server.url}/acme/blog/actions/runs/1"
     terminal = cli("history", json=False).stdout.splitlines()

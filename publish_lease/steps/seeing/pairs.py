@@ -15,6 +15,7 @@ from ...store.documents import read_blob
 from ...store.snapshot import Snapshot
 from ..builds.contents import stored_commit, stored_contents
 from ..builds.site_tree import SiteTree
+from ..receipts.ids import find_publication
 from ..request import DiffRequest
 from .records import publications
 from .versions import load_commits
@@ -98,22 +99,19 @@ def _gone(snapshot: Snapshot, publication: Publication) -> Invalid:
 def _named(
     snapshots: Sequence[Snapshot], start: str, request: DiffRequest
 ) -> tuple[Snapshot, Publication]:
-    """`start` is an id, its start, or its number with any count of zeros in front."""
-    names = [
-        (s, path, path.rpartition("/")[2]) for s in snapshots for path in publications(s).paths()
+    snapshot, *others = [each for each in snapshots if publications(each).latest(1)] or snapshots[
+        :1
     ]
-    found = [each for each in names if each[2].startswith(f"{start.lstrip('0'):0>6}-")]
-    found = found or [each for each in names if each[2].startswith(start)]
-    advice = _see_history(snapshots[0]) if len(snapshots) == 1 else _see_history(None)
-    if not found:
-        where = snapshots[0].target if len(snapshots) == 1 else "This repository"
-        raise Invalid(f"{where} has no publication {start}.", advice)
-    if len(found) > 1:
-        each = [f"{name.removesuffix('.json')} of {s.target}" for s, _, name in found]
-        more = "the target" if len({s.target for s, _, _ in found}) > 1 else "more of the id"
-        raise Invalid(f"{start} fits several publications. Give {more}:{indented(each, 5)}")
-    [(snapshot, path, _)] = found
-    [publication] = publications(snapshot).read([path])
+    if others:
+        names = [str(each.target) for each in (snapshot, *others)]
+        raise Invalid(
+            f"Each target numbers its own publications, so {start} needs a target. Give one of"
+            f" these:{indented(names, 10)}"
+        )
+    try:
+        publication = find_publication(snapshot.state, snapshot.target, start)
+    except Invalid as error:
+        raise Invalid(error.message, _see_history(snapshot)) from None
     if request.destination_dir not in (None, publication.destination_dir):
         site = Site(target=snapshot.target, folder=publication.destination_dir)
         raise Invalid(f"{start} is a publication of {site}. Leave destination-dir out.")
@@ -145,6 +143,5 @@ def _serial(publication: Publication) -> int:
     return int(publication.publication_id.partition("-")[0])
 
 
-def _see_history(snapshot: Snapshot | None) -> Advice:
-    target = str(snapshot.target) if snapshot else None
-    return Advice("To see the publications", "history", {"target": target})
+def _see_history(snapshot: Snapshot) -> Advice:
+    return Advice("To see the publications", "history", {"target": str(snapshot.target)})
