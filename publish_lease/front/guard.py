@@ -20,9 +20,7 @@ class Interrupted(BaseException):
     """Not an Exception, so that only code which means to clean up catches it."""
 
 
-def guarded(
-    work: Callable[[], Result], report: Callable[[Result], None], log: Log | None = None
-) -> int:
+def guarded(work: Callable[[], Result], report: Callable[[Result], None], log: Log) -> int:
     """Do the work, report its result once, and return the exit status."""
     caught: list[int] = []
     reporting = threading.Lock()
@@ -57,16 +55,16 @@ def guarded(
         return finish(_cancelled(caught[0], log))
 
 
-def _cancelled(number: int, log: Log | None) -> Result:
+def _cancelled(number: int, log: Log) -> Result:
     """A build that has gone out stays out, so the result keeps all that was said of it."""
-    so_far = (log and log.so_far) or Result(result=Status.CANCELLED, message="")
+    so_far = log.so_far or Result(result=Status.CANCELLED, message="")
     result = replace(
         so_far,
         result=Status.CANCELLED,
         message=f"Stopped by {signal.Signals(number).name}.\n{so_far.message}".strip(),
         details=replace(so_far.details, exit_code=128 + number),
     )
-    return log.completed(result) if log else result
+    return log.completed(result)
 
 
 def _result_of(work: Callable[[], Result]) -> Result:

@@ -20,8 +20,10 @@ from .programs import CommandLine
 SECONDS_TO_FINISH = 2.0  # for what only tidies up after the command, such as a `tee`
 SECONDS_TO_STOP = 1.5
 _STDERR = 2
-# A command that asks at a terminal which it was not given fails, where it would wait for ever.
-_WITHOUT_TERMINAL = ["/bin/sh", "-c", "trap '' TTIN TTOU; exec \"$@\"", "sh"]
+# A guest's command runs inside this. One that asks at a terminal which it was not given then fails,
+# where it would wait for ever. And its status comes back through a pipe: if the program around us
+# ignores SIGCHLD or waits for any child, `wait` gives 0 whatever the status was.
+_AS_GUEST = ["/bin/sh", "-c", "trap '' TTIN TTOU; \"$@\" >&2; echo $?", "sh"]
 
 
 class Child:
@@ -38,9 +40,12 @@ class Child:
         directory: str | None = None,
         is_guest: bool = False,
     ) -> None:
-        self._command = [*_WITHOUT_TERMINAL, *command] if is_guest and group.id else command
+        self._is_wrapped = is_guest and group.id is not None
+        self._command = [*_AS_GUEST, *command] if self._is_wrapped else command
         self._environ, self._group, self._name = environ, group, name
-        self._spare_stdout, self._directory, self._is_guest = spare_stdout, directory, is_guest
+        self._stdout = subprocess.PIPE if self._is_wrapped else _STDERR if spare_stdout else None
+        self._directory, self._is_guest = directory, is_guest
+        self._status = 1
         self._process: subprocess.Popen[bytes] | None = None
         self._ended = threading.Event()
         self._has_terminal = False
@@ -62,7 +67,7 @@ class Child:
                 env={**self._environ(lease_id), processes.mark(self._group.process): "1"},
                 cwd=self._directory,
                 stdin=subprocess.DEVNULL if self._is_guest else None,
-                stdout=_STDERR if self._spare_stdout else None,
+                stdout=self._stdout,
                 process_group=group,
             )
         except OSError as error:
@@ -76,18 +81,18 @@ class Child:
         def watch() -> None:
             if adopts:
                 _bury_orphans_until(process.pid)
-            process.wait()
+            told, _ = process.communicate()
+            status = int(told) if told else process.returncode or int(self._is_wrapped)
+            self._status = status if status >= 0 else 128 - status
             self._ended.set()
 
         threading.Thread(target=watch, daemon=True).start()
 
     def wait(self, seconds: float) -> int | None:
-        assert self._process
         if not any(map(self._ended.wait, pauses(seconds))):
             return None
         self._take_terminal_back()
-        status = self._process.returncode
-        return status if status >= 0 else 128 - status
+        return self._status
 
     def stragglers(self) -> list[str]:
         return self._named(processes.wait_for_exit(self._living, SECONDS_TO_FINISH))

@@ -51,6 +51,16 @@ def test_a_killed_commands_lease_is_recovered_once_it_expires(
     repository.validate()
 
 
+def test_a_plain_deploy_loads_nothing_for_its_proof(blog):
+    profiled = blog.cli.with_env(PYTHONPROFILEIMPORTTIME=1).inside(blog.site.root)
+
+    answer = profiled("deploy", target=blog.target, **blog.options).expect("already-published")
+
+    assert "publish_lease" in answer.imported
+    assert "psutil" not in answer.imported
+    assert "outside.group" not in answer.stderr
+
+
 def test_a_deploy_that_is_only_asleep_is_not_recovered(blog, server):
     hold = server.hold(is_push, landed=True)
     running = start(blog, "deploy", site_dir="public")

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import signal
 import stat
 from pathlib import Path
 
@@ -47,6 +48,18 @@ def run(shell, command, **variables):
 )
 def test_a_command_ends_at_its_first_failure_as_in_a_workflow(shell, command, status):
     assert run(shell, command, FENCE="7") == status
+
+
+def test_a_failure_is_seen_though_the_program_around_us_ignores_its_children(shell):
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert [run(shell, command) for command in ("exit 3", "true", "sleep .2; kill 0")] == [
+            3,
+            0,
+            1,
+        ]
+    finally:
+        signal.signal(signal.SIGCHLD, before)
 
 
 def test_a_machine_without_bash_uses_sh(group):
