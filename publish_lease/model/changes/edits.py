@@ -41,9 +41,9 @@ def marked(edit: Edit) -> str:
     return "".join(map(str, edit))
 
 
-def identity(edit: Edit) -> tuple[str, ...]:
+def identity(edit: Edit) -> str:
     """What is equal wherever the same change was made, whatever stands around it."""
-    return tuple(without_clock(str(span)) for span in edit if span.kind is not Kind.SAME)
+    return without_clock("".join(str(span) for span in edit if span.kind is not Kind.SAME))
 
 
 def without_clock(text: str) -> str:

@@ -45,7 +45,7 @@ def by_contents(old: bytes, new: bytes) -> tuple[Effect, tuple[Edit, ...]]:
 
 def _is_a_new_time(edit: Edit) -> bool:
     was, now = (
-        [without_clock(span.text) for span in edit if span.kind is kind]
+        without_clock(" ".join(span.text for span in edit if span.kind is kind))
         for kind in (Kind.REMOVED, Kind.ADDED)
     )
     return was == now
