@@ -80,10 +80,13 @@ def _mapping(text: str, file: str) -> "yaml.MappingNode | None":
         mark = getattr(error, "problem_mark", None)
         where = f"{file}, line {mark.line + 1}" if mark else file
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-        raise Invalid(
-            f"{where}: this is not valid YAML ({problem}). Indent with spaces, and put quotes"
-            " around a value that has a colon or starts with *, { or [."
-        ) from None
+        fix = (
+            "A no-break space follows a colon, as in text from a web page. Type a plain space."
+            if ":\xa0" in text
+            else "Indent with spaces, and put quotes around a value that has a colon or starts with"
+            " *, { or [."
+        )
+        raise Invalid(f"{where}: this is not valid YAML ({problem}). {fix}") from None
     if root is None or root.value == "":
         return None
     if not isinstance(root, yaml.MappingNode):

@@ -146,6 +146,8 @@ class Facts(Record, dict=True):
     def _links(self) -> Links:
         remembered = self.previous.memory.bases if self.previous.memory else ()
         bases, folder = [*self.bases, *remembered], self.options.destination_dir
+        if "CNAME" in self.change.files and (domain := self.change.start("CNAME").split()):
+            bases.append(f"//{decode_text(domain[0]).lower()}/")
         if folder:  # the links of a site in a folder may well lead to the site above it
             bases = [base for base in bases if base.endswith(f"/{folder}/")]
         return Links(filter(None, (*bases, self.site_base)), shares_host=bool(folder))

@@ -1,7 +1,9 @@
 """The home page, and whether search engines may see the site."""
 
+import math
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 
 from ..posts.routes import HOME, is_page
 from .facts import Facts
@@ -57,25 +59,36 @@ def replaced_home(facts: Facts) -> Iterator[Finding]:
 
 
 def _lost_links(facts: Facts, remembered: Collection[str] | None) -> Iterator[Finding]:
-    """New posts push old ones off the page, so a link to any page makes up for a lost one."""
+    """It only warns if other links have taken their place, as in a list that is drawn at random."""
     change = facts.change
-    linked = len(home_links(facts, change.read(HOME)))
-    least = max(MANY_LINKS, 2 * linked)
-    if remembered is not None and len(remembered) < least:
+    if remembered is not None and len(remembered) < MANY_LINKS:
+        return
+    now = set(home_links(facts, change.read(HOME)))
+    if remembered is not None and 2 * len(now.intersection(remembered)) > len(remembered):
         return
     staying = {mark_of(page) for page in change.pages if page in change.old and page != HOME}
 
-    def had_no_more(old: bytes) -> bool:
-        return len(staying.intersection(home_links(facts, old))) < least
+    def has_lost_half(links: Collection[str], most_left: float) -> bool:
+        """New posts push old ones off the page. With those, any link makes up for a lost one."""
+        before = staying.intersection(links)
+        kept = now & before if now <= staying else now
+        is_half = len(before) >= max(MANY_LINKS, 2 * len(kept))
+        return is_half and len(now) <= most_left * len(before)
 
-    if len(staying if remembered is None else staying.intersection(remembered)) >= least:
-        yield Finding(
-            kind=Kind.HOME_REPLACED,
-            path=HOME,
-            about=f"it has lost half of its links, and has {linked:,} left",
-            detail=change.old[HOME],  # so that no remembered answer stands for another old page
-            was_in_old=had_no_more if remembered is None else None,
-        )
+    def was_in_old(most_left: float, old: bytes) -> bool:
+        return not has_lost_half(home_links(facts, old), most_left)
+
+    may_have_lost_half = len(staying) >= MANY_LINKS and 2 * len(staying - now) >= MANY_LINKS
+    for most_left, only_warns in ((0.75, False), (math.inf, True)):
+        if may_have_lost_half if remembered is None else has_lost_half(remembered, most_left):
+            yield Finding(
+                kind=Kind.HOME_REPLACED,
+                path=HOME,
+                about="it has lost half of its links",
+                detail=f"{change.old[HOME]} {most_left}",  # no answer holds for another old page
+                only_warns=only_warns,
+                was_in_old=partial(was_in_old, most_left) if remembered is None else None,
+            )
 
 
 def home_links(facts: Facts, home: bytes) -> list[str]:

@@ -101,13 +101,14 @@ def _pictures(facts: Facts) -> Iterator[Finding]:
 
 def _links(facts: Facts) -> Iterator[Finding]:
     """A link counts if it is on the home page, on many pages, or to a draft."""
-    pages = Counter(_all(facts, Role.LINK))
-    at_home = pages.keys() & set(facts.dead.new.get(HOME, ()))
-    drafts = {key for draft in facts.drafts if pages for key in keys_of(draft)}
+    links = list(_all(facts, Role.LINK))
+    pages = Counter(dead.key for dead in links)
+    at_home = set(facts.dead.new.get(HOME, ())).intersection(links)
+    drafts = {key for draft in facts.drafts if links for key in keys_of(draft)}
     wanted = {
         dead
-        for dead, count in pages.items()
-        if count >= MANY_PAGES or dead in at_home or drafts & address_keys(dead.target)
+        for dead in set(links)
+        if pages[dead.key] >= MANY_PAGES or dead in at_home or drafts & address_keys(dead.target)
     }
     for page, each in _by_first_page(facts, wanted).items():
         yield _finding(facts, Kind.DEAD_LINK, page, "it links to", each)

@@ -126,8 +126,12 @@ def _lines(head: str, problem: str = "") -> Header:
     return Header.of({name: _plain(value) for name, value in _LINE.findall(head)[::-1]}, problem)
 
 
-def _plain(value: str) -> str:
-    return value.partition(" #")[0].strip(" \t,").strip("\"'")
+def _plain(value: str) -> str | list[str]:
+    """One value, or a list of them in brackets."""
+    text = value.partition(" #")[0].strip().strip(",")
+    if text.startswith("[") and text.endswith("]") and text.count("[") == 1:
+        return [item.strip().strip("\"'") for item in text[1:-1].split(",")]
+    return text.strip().strip("\"'")
 
 
 def _cells(notebook: Header) -> str:

@@ -214,13 +214,31 @@ def test_the_old_home_page_is_read_where_the_manifest_lacks_its_links():
     assert site.refused().findings == {Kind.HOME_REPLACED: [HOME]}
 
 
+def test_a_home_page_that_swaps_its_links_for_as_many_others_is_a_warning(site):
+    for name in NOTES:
+        site.add_post(name)
+        site.add_post(f"more-{name}")
+    site.built[HOME] = page("Home", "".join(f'<a href="/posts/{n}/">A</a>' for n in NOTES))
+    site.publish(gate="report")
+    site.built[HOME] = site.built[HOME].replace("/posts/", "/posts/more-")
+
+    assert "it has lost half of its links" in site.passes().warnings
+
+
+def test_the_domain_in_cname_is_the_sites_own(site):
+    site.built["CNAME"] = "Bees.example\r\n"
+    site.built[SPRING] = page("Spring", head=script("https://bees.example/gone.js"))
+
+    assert site.refused(keep=("CNAME",)).findings == {Kind.NOT_THERE: [SPRING]}
+
+
 def test_new_posts_may_push_the_old_ones_off_the_home_page(site):
     with_notes(site)
     for name in NOTES:
         site.add_post(f"new-{name}")
     site.built[HOME] = page("Home", "".join(f'<a href="/posts/new-{n}/">A</a>' for n in NOTES))
 
-    site.passes()
+    assert site.passes().warnings == ""
     assert site.downloads == []
 
 

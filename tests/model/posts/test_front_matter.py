@@ -62,3 +62,10 @@ def test_any_bytes_are_read_or_refused_by_name(frame, data):
     except Invalid as error:
         named = error.message
     assert named.startswith("posts/odd.md")
+
+
+def test_a_no_break_space_after_a_key_is_named_and_hides_neither_a_draft_nor_its_tags():
+    source = read_source("a.md", "---\ntags: [bees, 'honey']\ndraft:\xa0true\n---\n".encode())
+
+    assert (source.draft, source.identity.tags) == (True, ("bees", "honey"))
+    assert "no-break space" in source.problem
