@@ -4,7 +4,7 @@ A key that an answer lacks is `None`, or empty if it is a list. A record inside 
 a holder or a receipt, is the JSON object that docs/reference.md and schemas/ describe.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
@@ -19,37 +19,52 @@ class Answer:
 
     result: str
     message: str
-    warnings: Sequence[str] = ()
+    warnings: list[str] = field(default_factory=list)
     target: str | None = None
     lease_id: str | None = None
     fence: int | None = None
     paused: bool | None = None
     holder: Document | None = None
-    queue: Sequence[Document] = ()
-    unexpected: Sequence[str] = ()
-    missing: Sequence[str] = ()
+    queue: list[Document] = field(default_factory=list)
+    unexpected: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
     json: Document = field(default_factory=dict, repr=False)  # all that `--json` would print
 
     @classmethod
     def _of(cls, document: Document, **more: Any) -> Self:
-        keys = {each.name: each.name.removesuffix("_") for each in fields(cls)}
-        values = {name: document[key] for name, key in keys.items() if key in document}
+        values = {each.name: document[each.name] for each in fields(cls) if each.name in document}
         return cls(**values, **more, json=document)
 
 
 @dataclass(frozen=True, kw_only=True)
-class PublishAnswer(Answer):
-    """What became of a build, in `deploy`, `publish` and `rollback`."""
+class _Differences(Answer):
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    pages: list[Document] = field(default_factory=list)
+    markup_only: int | None = None
+    unread: int | None = None
 
+
+@dataclass(frozen=True, kw_only=True)
+class _Build(Answer):
     deploy: bool | None = None
     publication_id: str | None = None
     production_sha: str | None = None
     url: str | None = None
-    post_urls: Sequence[str] = ()
+    post_urls: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
-class LeaseAnswer(PublishAnswer):
+class PublishAnswer(_Build, _Differences):
+    """What became of a build, in `deploy`, `publish` and `rollback`.
+
+    Only a dry run has the keys of `diff`, which then compare the public site with the build.
+    """
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeaseAnswer(_Build):
     """The lease that was taken, or the publication that made it needless."""
 
     base_revision: str | None = None
@@ -60,9 +75,9 @@ class LeaseAnswer(PublishAnswer):
 class StatusAnswer(Answer):
     """What is live, held, paused and pending."""
 
-    targets: Sequence[Document] = ()
-    damaged: Sequence[str] = ()
-    pending: Sequence[Document] = ()
+    targets: list[Document] = field(default_factory=list)
+    damaged: list[str] = field(default_factory=list)
+    pending: list[Document] = field(default_factory=list)
     publication_id: str | None = None
 
 
@@ -70,9 +85,11 @@ class StatusAnswer(Answer):
 class HistoryAnswer(Answer):
     """The latest receipts."""
 
-    runs: Sequence[Document] = ()
-    publications: Sequence[Document] = ()
-    moved: Sequence[str] = ()
+    runs: list[Document] = field(default_factory=list)
+    publications: list[Document] = field(default_factory=list)
+    moved: list[str] = field(default_factory=list)
+    kept_builds: list[str] = field(default_factory=list)
+    page: list[Document] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +97,7 @@ class LookupAnswer(Answer):
     """Who published a page, a post or a key."""
 
     found: bool = False
+    state: str | None = None
     publication_id: str | None = None
     published_at: str | None = None
     actor: str | None = None
@@ -87,18 +105,24 @@ class LookupAnswer(Answer):
     production_sha: str | None = None
     owner_run_id: str | None = None
     run_url: str | None = None
+    withdrawn_at: str | None = None
+    outside_pushes: list[Document] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
 class CheckAnswer(Answer):
     """Whether the live sites are what the receipts say."""
 
-    sites: Sequence[Document] = ()
+    sites: list[Document] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
-class DiffAnswer(Answer):
+class DiffAnswer(_Differences):
     """How two publications differ."""
+
+    destination_dir: str | None = None
+    from_id: str | None = None
+    to_id: str | None = None
 
 
 class PublishError(Exception):

@@ -14,6 +14,7 @@ from publish_lease.front.commands import COMMANDS
 from publish_lease.library import arguments
 from publish_lease.steps import result
 from publish_lease.steps.live.check_result import CheckResult
+from publish_lease.steps.seeing import results as seeing
 
 METHODS = {
     name: getattr(Client, name)
@@ -50,10 +51,11 @@ def test_a_method_takes_its_commands_options_with_fitting_types(command):
     [
         ("Answer", [result.Result, result.HolderResult]),
         ("Lease", [result.LeaseResult, result.PublishResult]),
-        ("PublishAnswer", [result.PublishResult]),
-        ("StatusAnswer", [result.StatusResult]),
-        ("HistoryAnswer", [result.HistoryResult]),
-        ("LookupAnswer", [result.LookupResult]),
+        ("PublishAnswer", [seeing.DryRunResult]),
+        ("DiffAnswer", [seeing.DiffResult]),
+        ("StatusAnswer", [seeing.StatusResult]),
+        ("HistoryAnswer", [seeing.HistoryResult]),
+        ("LookupAnswer", [seeing.LookupResult]),
         ("CheckAnswer", [CheckResult]),
     ],
 )

@@ -72,6 +72,18 @@ def test_a_rollback_restores_the_site_and_pauses_it(client, blog, repository):
     assert client.status("gh-pages").paused is True
 
 
+def test_a_dry_run_and_a_diff_name_the_same_new_page(client, blog):
+    first, post = client.status("gh-pages").publication_id, blog.site.add_post("hello")
+    blog.site.build()
+
+    rehearsed = client.deploy("gh-pages", **SITE, dry_run=True)
+    published = client.deploy("gh-pages", **SITE)
+    diff = client.diff("gh-pages", from_=first)
+
+    assert rehearsed.added == diff.added == [post.route]
+    assert (diff.from_id, diff.to_id) == (first, published.publication_id)
+
+
 def test_check_raises_drifted_with_the_pages_that_differ(client, blog, host, repository):
     blog.site.add_post("hello")
     blog.site.build()
