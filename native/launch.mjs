@@ -7,7 +7,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const BOOTSTRAP = fileURLToPath(new URL("../bootstrap/run.py", import.meta.url));
-const IS_NEW_ENOUGH = "import sys; sys.exit(sys.version_info < (3, 11))";
+// -I and -S keep the job's own packages out.
+const OPTIONS = ["-IS", "-X", "utf8"];
+const PROBE = "import sys; sys.version_info >= (3, 11) and print(sys.executable)";
 const IS_WINDOWS = process.platform === "win32";
 
 function ifThere(read) {
@@ -30,9 +32,11 @@ function* pythons() {
   yield* ["python3.14", "python3.13", "python3.12", "python3.11"];
 }
 
+// It gives the interpreter itself. A shell wrapper would drop variables such as INPUT_SITE-DIR.
 function findPython() {
   for (const python of pythons()) {
-    if (python && spawnSync(python, ["-IS", "-c", IS_NEW_ENOUGH]).status === 0) return python;
+    const answer = python && spawnSync(python, [...OPTIONS, "-c", PROBE], { encoding: "utf8" });
+    if (answer.status === 0 && answer.stdout.trim()) return answer.stdout.trim().split("\n").at(-1);
   }
 }
 
@@ -51,10 +55,7 @@ export function launch(stage) {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"]) {
     process.on(signal, () => IS_WINDOWS || child.kill(signal));
   }
-  // -I and -S keep the job's own packages out.
-  const child = spawn(python, ["-IS", "-X", "utf8", BOOTSTRAP, "native", stage], {
-    stdio: "inherit",
-  });
+  const child = spawn(python, [...OPTIONS, BOOTSTRAP, "native", stage], { stdio: "inherit" });
   child.on("exit", (status, signal) => {
     process.exitCode = status ?? 128 + constants.signals[signal];
   });

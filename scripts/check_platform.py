@@ -13,15 +13,16 @@ import subprocess
 import sys
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from http.client import HTTPResponse
-from typing import Any
+from typing import Any, TypeVar
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 ABSENT = "0" * 40
 
 Fact = tuple[str, bool]
+T = TypeVar("T")
 
 
 def refs() -> Iterator[Fact]:
@@ -81,21 +82,95 @@ def pages(seconds: str) -> Iterator[Fact]:
     git("fetch", "--quiet", "--depth=1", "origin", ref)
     message = "Check that a push starts a Pages build"
     same = git("commit-tree", "FETCH_HEAD^{tree}", "-p", "FETCH_HEAD", "-m", message)
-    pushed, deadline = same.decode().strip(), time.monotonic() + int(seconds)
+    pushed = same.decode().strip()
     git("push", "--quiet", "origin", f"{pushed}:{ref}")
 
     def is_started() -> bool:
         return any(build["commit"] == pushed for build in api("pages/builds"))
 
-    while not (started := is_started()) and time.monotonic() < deadline:
-        time.sleep(5)
+    started = within(int(seconds), is_started)
     yield "A push with the workflow's token starts a Pages build", started
 
 
-def api(path: str) -> Any:
+def pages_versions(seconds: str) -> Iterator[Fact]:
+    """This run has deployed two builds, whose .well-known/build.txt say first and second."""
+    yield "A run step gets no runtime token", not os.environ.get("ACTIONS_RUNTIME_TOKEN")
+    listed = api(f"actions/runs/{os.environ['GITHUB_RUN_ID']}/artifacts")["artifacts"]
+    *_, first, second = (each["id"] for each in sorted(listed, key=lambda a: a["created_at"]))
+    address = f"{api('pages')['html_url'].rstrip('/')}/.well-known/build.txt"
+
+    def is_served(word: bytes) -> bool:
+        try:
+            with urlopen(f"{address}?{uuid.uuid4().hex}", timeout=60) as answer:
+                return bool(answer.read().startswith(word))
+        except HTTPError:
+            return False
+
+    def comes_live(word: bytes) -> bool:
+        return within(int(seconds), lambda: is_served(word))
+
+    def outcome(artifact: int, version: str) -> str:
+        return create(artifact, version) or final_status(version)
+
+    yield "A second build of one commit goes live, with its dot paths", comes_live(b"second")
+    yield "A made-up version is 404", outcome(second, uuid.uuid4().hex).startswith("404")
+    unpushed = commit(uuid.uuid4().hex)
+    yield "A commit that was not pushed is 404", outcome(second, unpushed).startswith("404")
+
+    used = commit(uuid.uuid4().hex)
+    cancelled = commit("cancelled", "-p", used)
+    last, branch = commit("last", "-p", cancelled), f"refs/heads/publish-lease-check-{used[:12]}"
+    push((ABSENT, last, branch))
+    try:
+        is_live = outcome(first, used) == "succeed" and comes_live(b"first")
+        yield "A new commit of an orphan branch is a version that goes live", is_live
+        is_idle = outcome(second, used) == "succeed" and not comes_live(b"second")
+        yield "A version that was used before succeeds, and changes nothing", is_idle
+        create(second, cancelled)
+        refusal = create(second, last)
+        is_told = refusal.startswith("400") and "in progress" in refusal
+        yield "A deployment is refused while another is in progress", is_told
+        api(f"pages/deployments/{cancelled}/cancel", {})
+        yield "A deployment can be cancelled", final_status(cancelled) == "deployment_cancelled"
+        yield "A version that was cancelled never succeeds", outcome(second, cancelled) != "succeed"
+    finally:
+        push((last, ABSENT, branch))
+
+
+def create(artifact: int, version: str) -> str:
+    """Starts a Pages deployment. Gives the status and the words of a refusal, or else nothing."""
+    url, token = (os.environ[f"ACTIONS_ID_TOKEN_REQUEST_{name}"] for name in ("URL", "TOKEN"))
+    with request(url, f"Bearer {token}") as answer:
+        identity = json.load(answer)["value"]
+    body = {"artifact_id": artifact, "pages_build_version": version, "oidc_token": identity}
+    try:
+        api("pages/deployments", body)
+    except HTTPError as error:
+        return f"{error.code} {error.read()!r}"
+    return ""
+
+
+def final_status(version: str) -> str:
+    def status() -> str:
+        found = api(f"pages/deployments/{version}")["status"] or ""
+        return found if found.endswith(("succeed", "failed", "cancelled", "lost")) else ""
+
+    return within(600, status)
+
+
+def within(seconds: int, look: Callable[[], T]) -> T:
+    """Looks until there is something, or the time is up."""
+    deadline = time.monotonic() + seconds
+    while not (found := look()) and time.monotonic() < deadline:
+        time.sleep(5)
+    return found
+
+
+def api(path: str, body: object = None) -> Any:
     repository = f"{os.environ['GITHUB_API_URL']}/repos/{os.environ['GITHUB_REPOSITORY']}"
-    with request(f"{repository}/{path}", f"Bearer {os.environ['GITHUB_TOKEN']}") as answer:
-        return json.load(answer)
+    sent = None if body is None else json.dumps(body).encode()
+    with request(f"{repository}/{path}", f"Bearer {os.environ['GITHUB_TOKEN']}", sent) as answer:
+        return json.loads(answer.read() or "null")
 
 
 def git(*arguments: str, stdin: str = "") -> bytes:
@@ -130,13 +205,11 @@ def git_request(path: str, body: bytes | None = None) -> HTTPResponse:
 
 
 def request(url: str, authorization: str, body: bytes | None = None) -> HTTPResponse:
-    headers = {"Content-Type": "application/x-git-receive-pack-request"} if body else {}
+    kind = "x-git-receive-pack-request" if url.endswith("/git-receive-pack") else "json"
+    headers = {"Content-Type": f"application/{kind}"} if body else {}
     asking = Request(url, body, headers)
     asking.add_unredirected_header("Authorization", authorization)
-    try:
-        answer: HTTPResponse = urlopen(asking, timeout=60)
-    except HTTPError as error:
-        sys.exit(f"{url} answered {error.code}: {error.read()!r}")
+    answer: HTTPResponse = urlopen(asking, timeout=60)
     return answer
 
 
@@ -148,6 +221,7 @@ def main() -> int:
         (job, ["job_id"]),
         (post_step, ["lease_id", "state_branch"]),
         (pages, ["seconds"]),
+        (pages_versions, ["seconds"]),
     ):
         command = checks.add_parser(check.__name__.replace("_", "-"))
         command.set_defaults(check=check)
@@ -163,4 +237,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except HTTPError as error:
+        sys.exit(f"{error.url} answered {error.code}: {error.read()!r}")

@@ -1,14 +1,20 @@
 # The tests cannot reach github.com, so some of what publish-lease expects of it rests on others'
 # word. Start this by hand, on github.com or an Enterprise server, and read the run's summary.
 #
-# It leaves behind the state branch below and the lock ref of slot:platform-check. Delete both or
-# neither: one without the other is `corrupt`.
+# It leaves behind the state branch below, and refs under refs/publish-locks/ and
+# refs/publish-builds/. Delete all or none: a lock without its state branch is `corrupt`.
+#
+# Use replace-pages-site only in a repository whose Pages site you do not need. The site's source
+# must be "GitHub Actions" for that check, and a branch for the one called pages.
 name: Check the platform
 on:
   workflow_dispatch:
     inputs:
       pages:
         description: Also push an empty commit to the Pages branch, to see whether it starts a build
+        type: boolean
+      replace-pages-site:
+        description: Also REPLACE this repository's Pages site, to check deployments by artifact
         type: boolean
 
 permissions:
@@ -61,3 +67,41 @@ jobs:
           check post-step "$LEASE_ID" "$STATE_BRANCH"
           [ "$PAGES" != true ] || check pages 300
           exit "$failed"
+
+  # Two builds of one commit go live, each named by a commit of the state branch. The script then
+  # deploys those two artifacts again, to see which versions Pages takes.
+  pages-by-artifact:
+    needs: check
+    if: ${{ !cancelled() && inputs.replace-pages-site }}
+    runs-on: ubuntu-latest
+    environment: github-pages
+    permissions:
+      contents: write
+      actions: read
+      pages: write
+      id-token: write
+    steps:
+      - uses: actions/checkout@v7
+      - run: |
+          mkdir -p public/.well-known
+          echo '<title>Platform check</title>' >public/index.html
+          echo "first $GITHUB_RUN_ID.$GITHUB_RUN_ATTEMPT" >public/.well-known/build.txt
+      - name: Deploy through the Docker action
+        uses: ./
+        with:
+          command: deploy
+          target: environment:github-pages
+          state-branch: ${{ env.STATE_BRANCH }}
+          site-dir: public
+      - run: echo "second $GITHUB_RUN_ID.$GITHUB_RUN_ATTEMPT" >public/.well-known/build.txt
+      - name: Deploy through the native action
+        uses: ./native
+        with:
+          command: deploy
+          target: environment:github-pages
+          state-branch: ${{ env.STATE_BRANCH }}
+          site-dir: public
+      - name: Check the rule for pages_build_version
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: python3 scripts/check_platform.py pages-versions 120 | tee -a "$GITHUB_STEP_SUMMARY"

@@ -8,6 +8,7 @@ import yaml
 from tests.action.test_examples import add_script, example
 from tests.rigs.act import OURS
 from tests.rigs.cli import until
+from tests.rigs.image import PROJECT
 from tests.rigs.pages_api import SECRETS
 from tests.rigs.site_host import Folder, SiteHost
 
@@ -108,3 +109,16 @@ def test_the_native_action_holds_a_lease_until_its_post_step_and_deploys_with_th
     assert repository.holder() is None
     variables = (act.common / "variables").read_text()
     assert ("PUBLISH_LEASE_FENCE=1" in variables, "INPUT_" in variables) == (True, False)
+
+
+def test_the_projects_job_for_other_systems_passes_on_this_one(act, repository):
+    """Its last step is left out: tests/cli/test_installed.py installs the CLI."""
+    job = yaml.safe_load((PROJECT / ".github/workflows/ci.yml").read_text())["jobs"]["systems"]
+    job["strategy"]["matrix"]["os"] = ["ubuntu-latest"]
+    job["steps"].pop()
+
+    run = act(yaml.safe_dump({True: "push", "jobs": {"systems": job}})).expect(systems="success")
+
+    results = list(dict.fromkeys(run.results))  # act repeats the composite action's
+    assert results == ["acquired", "published", "rolled-back", "released"]
+    assert run.log.count("Installing the dependencies") == 1

@@ -26,7 +26,7 @@ def test_only_the_first_step_installs_whatever_python_the_job_sets_up_later(
 ):
     lease = native_job(target="gh-pages").expect("acquired")
     asked = len(index.agents)
-    program(tmp_path / "newer/python3", 'case "$*" in *-c*) exit 0;; esac; exit 99')
+    program(tmp_path / "newer/python3", 'case "$*" in *-c*) echo "$0"; exit;; esac; exit 99')
     native_job.variables["PATH"] = str(tmp_path / "newer")
     native_job.build(index="Home")
 
@@ -63,7 +63,8 @@ def test_a_python_that_is_too_old_is_passed_over_for_the_tool_caches(native_job,
     machine = "arm64" if sysconfig.get_platform().endswith(("aarch64", "arm64")) else "x64"
     cached = tmp_path / f"cache/Python/3.12.1/{machine}/bin/python"
     program(cached, f'exec {sys.executable} "$@"')
-    native_job(command="status").expect("ok")
+    native_job.build(index="Home")
+    native_job(command="stage", target="slot:web", site_dir="public", dry_run=True).expect("staged")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)

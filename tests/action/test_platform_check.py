@@ -3,10 +3,12 @@
 import sys
 
 import pytest
+import yaml
 
 from tests.rigs.cli import Running
 from tests.rigs.git_server import READ_TOKEN, WRITE_TOKEN, is_push
 from tests.rigs.image import PROJECT
+from tests.rigs.pages import OnPages
 from tests.rigs.repository import STATE
 
 SCRIPT = PROJECT / "scripts/check_platform.py"
@@ -16,8 +18,8 @@ SCRIPT = PROJECT / "scripts/check_platform.py"
 def check(cli, server, repository):
     checkout = repository.clone(cli.cwd / "checkout")
 
-    def run(*arguments, token=WRITE_TOKEN):
-        environment = cli.as_job(1).with_env(GITHUB_TOKEN=token).environment
+    def run(*arguments, token=WRITE_TOKEN, **variables):
+        environment = cli.as_job(1).with_env(GITHUB_TOKEN=token, **variables).environment
         cli.started.append(Running([sys.executable, SCRIPT, *arguments], environment, checkout))
         return cli.started[-1].wait()
 
@@ -30,7 +32,7 @@ def failures(answer):
 
 
 @pytest.fixture
-def pages(api, repository):
+def branch_pages(api, repository):
     """Pages serves gh-pages, and has built its tip. Calling this builds the tip again."""
 
     def build():
@@ -45,13 +47,13 @@ def pages(api, repository):
 
 @pytest.mark.docker
 def test_every_fact_holds_when_the_workflow_runs_against_real_git(
-    act, api, pages, server, repository
+    act, api, branch_pages, server, repository
 ):
-    server.after(is_push, pages, times=None)
+    server.after(is_push, branch_pages, times=None)
     repository.push("main", {"scripts/check_platform.py": SCRIPT.read_text()})
     api.set_job(77, "in_progress", run_id=1)
     workflow = (PROJECT / ".github/workflows/check-platform.yml").read_text()
-    workflow = workflow.replace("uses: ./", "uses: OWNER/publish-lease@v1")
+    workflow = workflow.partition("  pages-by-artifact:")[0]
     # act has no job ids.
     workflow = workflow.replace("${{ job.check_run_id }}", "77")
 
@@ -60,6 +62,39 @@ def test_every_fact_holds_when_the_workflow_runs_against_real_git(
     run.expect(**{"fail-while-holding": "failure", "check": "success"})
     assert run.summary.count("- holds: ") == 14
     assert not [ref for ref in repository.refs() if ref.startswith("refs/publish-lease-check/")]
+
+
+@pytest.mark.docker
+def test_every_fact_about_deployments_holds_on_the_stand_in_for_pages(act, pages, repository):
+    repository.push("main", {"scripts/check_platform.py": SCRIPT.read_text()})
+    text = (PROJECT / ".github/workflows/check-platform.yml").read_text()
+    # The native action's install would cost more than the rest. act gives every step the token.
+    text = text.replace("./native", "./").replace("pages-versions 120", "pages-versions 0")
+    workflow = yaml.safe_load(text.replace("run: python3", "run: ACTIONS_RUNTIME_TOKEN= python3"))
+    job = workflow["jobs"]["pages-by-artifact"]
+    del job["needs"]
+    workflow["jobs"] = {"check": job}
+
+    inputs = {"replace-pages-site": "true"}
+    run = act(yaml.safe_dump(workflow), "workflow_dispatch", inputs=inputs, pages=pages)
+
+    assert run.expect(check="success").summary.count("- holds: ") == 9
+    assert not [ref for ref in repository.refs() if "publish-lease-check" in ref]
+
+
+def test_a_pages_that_takes_any_version_fails(request, check, folders):
+    place = OnPages(request, folders)
+    for word in ("first", "second"):
+        place.publish(files={".well-known/build.txt": word})
+    place.pages.has_traps = False
+
+    assert failures(check("pages-versions", "0", **place.pages.variables)) == [
+        "A run step gets no runtime token",
+        "A made-up version is 404",
+        "A commit that was not pushed is 404",
+        "A version that was used before succeeds, and changes nothing",
+        "A version that was cancelled never succeeds",
+    ]
 
 
 def test_a_server_that_does_not_advertise_atomic_pushes_fails(check, repository):
@@ -101,7 +136,9 @@ def test_a_job_id_that_is_empty_or_another_runs_fails(check, api):
     assert failures(check("job", "77")) == ["It is the id of a job of this run"]
 
 
-def test_a_push_that_starts_no_pages_build_fails_and_changes_no_file(check, api, pages, repository):
+def test_a_push_that_starts_no_pages_build_fails_and_changes_no_file(
+    check, api, branch_pages, repository
+):
     assert failures(check("pages", "0")) == [
         "A push with the workflow's token starts a Pages build"
     ]

@@ -231,6 +231,8 @@ def _runnable(text: str, name: str) -> str:
 
 
 def _swap(step: dict[str, Any]) -> dict[str, Any] | None:
+    if step.get("uses", "").startswith("./"):  # as the project's own workflows name the actions
+        step["uses"] = f"OWNER/publish-lease{step['uses'][1:].rstrip('/')}@v1"
     if "uses" not in step or step["uses"] in OURS:
         return step
     action = step.pop("uses").partition("@")[0]

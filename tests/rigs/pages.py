@@ -14,7 +14,7 @@ def pages(api, repository, tmp_path):
     (folder := tmp_path / "served-by-pages").mkdir()
     with SiteHost(Folder(folder)) as host:
         site = {"html_url": host.url, "build_type": "workflow", "public": True}
-        api.pages = PagesApi(api.url, repository.path, folder, host, site)
+        api.pages = PagesApi(api.url, repository.path, folder, site, host)
         yield api.pages
 
 

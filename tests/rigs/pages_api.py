@@ -31,6 +31,8 @@ RUNTIME_TOKEN = f"e30.{base64.urlsafe_b64encode(json.dumps(_SCOPES).encode()).de
 RUNTIME_TOKEN = RUNTIME_TOKEN.replace("=", "")
 REQUEST_TOKEN, IDENTITY_TOKEN, SIGNATURE = "request-token-3f1a", "identity-9c2e", "signature-77b0"
 SECRETS = (RUNTIME_TOKEN, REQUEST_TOKEN, IDENTITY_TOKEN, SIGNATURE)
+_ENDS = ("failed", "content_failed", "cancelled", "lost", "perms_error")
+FINAL = {"succeed", *(f"deployment_{end}" for end in _ENDS)}
 IN_PROGRESS = (
     "Deployment request failed for {} due to in progress deployment."
     " Please cancel {} first or wait for it to complete."
@@ -39,10 +41,11 @@ IN_PROGRESS = (
 
 @dataclass
 class Deployment:
-    artifact: bytes
+    artifact: int
     statuses: list[str]
     """What the next polls answer. The last one is repeated."""
     is_served: bool = False
+    is_over: bool = False
 
 
 @dataclass
@@ -51,9 +54,9 @@ class PagesApi:
     repository: Path
     folder: Path
     """What the site serves."""
-    host: SiteHost
     site: dict[str, Any] | None
     """The answer about the site, or None while Pages is switched off."""
+    host: SiteHost | None = None
     permission: str | None = "write"
     statuses: list[str] = field(default_factory=lambda: ["succeed"])
     """How each new deployment goes."""
@@ -61,6 +64,8 @@ class PagesApi:
     """So many requests to deploy meet someone else's deployment."""
     failures: dict[str, list[Reply]] = field(default_factory=dict)
     """What the next requests get instead, by a part of their method and address."""
+    has_traps: bool = True
+    """Without them, any string is a version, and each request deploys."""
     stored_elsewhere: Callable[[int], bytes] | None = None
     """Finds an artifact that went to another store, such as act's."""
     deployments: dict[str, Deployment] = field(default_factory=dict)
@@ -96,6 +101,10 @@ class PagesApi:
             asked = {name: value for name, [value] in parse_qs(query).items()}
             is_signed = asked.get("sig") == SIGNATURE and not token
             return self._put(path.removeprefix("/blob/"), asked, body) if is_signed else Reply(403)
+        if re.fullmatch(r"/repos/acme/blog/actions/runs/\d+/artifacts", path):
+            numbers = dict.fromkeys(each.artifact for each in self.deployments.values())
+            listed = [{"id": n, "created_at": f"{at:04}"} for at, n in enumerate(numbers)]
+            return Reply(200, {"artifacts": listed[::-1]})
         if not path.startswith(ROOT):
             return None
         may = self.permission == "write" or (self.permission and method == "GET")
@@ -111,6 +120,7 @@ class PagesApi:
             case "POST", ["deployments", version, "cancel"] if version in self.deployments:
                 self.cancelled.append(version)
                 self.deployments[version].statuses = ["deployment_cancelled"]
+                self.deployments[version].is_over = True
                 return Reply(200, {})
         return Reply(404)
 
@@ -142,14 +152,13 @@ class PagesApi:
         version, number = body["pages_build_version"], body["artifact_id"]
         if body["oidc_token"] != IDENTITY_TOKEN or not isinstance(number, int):
             return Reply(400, {"message": "Invalid request"})
-        if not self._is_pushed(version):
+        if self.has_traps and not self._is_pushed(version):
             return Reply(404)
-        if self.busy_for:
-            self.busy_for -= 1
+        if self.busy_for or not all(each.is_over for each in self.deployments.values()):
+            self.busy_for = max(0, self.busy_for - 1)
             return Reply(400, {"message": IN_PROGRESS.format(version, "a" * 40)})
-        if version not in self.deployments:
-            find = self.stored_elsewhere or (lambda number: self.artifacts[number - 1])
-            self.deployments[version] = Deployment(find(number), list(self.statuses))
+        if version not in self.deployments or not self.has_traps:
+            self.deployments[version] = Deployment(number, list(self.statuses))
         return Reply(200, {"id": version, "status_url": f"{self.url}{ROOT}/deployments/{version}"})
 
     def _is_pushed(self, version: str) -> bool:
@@ -160,9 +169,11 @@ class PagesApi:
     def _advance(self, deployment: Deployment) -> str:
         statuses = deployment.statuses
         status = statuses.pop(0) if statuses[1:] else statuses[0]
+        deployment.is_over = status in FINAL
         if status != "succeed" or deployment.is_served:
             return status
-        with tarfile.open(fileobj=io.BytesIO(tar_in(deployment.artifact)), mode="r:") as tar:
+        find = self.stored_elsewhere or (lambda number: self.artifacts[number - 1])
+        with tarfile.open(fileobj=io.BytesIO(tar_in(find(deployment.artifact))), mode="r:") as tar:
             if not all(entry.isfile() or entry.isdir() for entry in tar):
                 return "deployment_content_failed"
             shutil.rmtree(self.folder, ignore_errors=True)
