@@ -3,7 +3,9 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TypeVar
-from urllib.parse import urljoin
+from urllib.parse import urldefrag, urljoin
+
+from msgspec.structs import replace
 
 from ..site.expectation import ExpectedAsset
 from ..site.manifest import Content
@@ -82,17 +84,25 @@ def assets_of(
     """What the page loads that the site may have to serve, each with a name for its address."""
     site = resolved(site_url or _NO_ADDRESS, "")
     for load in page.loads:
-        try:
-            link = urljoin(page.base, load.link) if page.base else load.link
-        except ValueError:
-            continue
-        address = resolved(page_url(site_url or _NO_ADDRESS, path), link)
-        if not (site and address and address[0]) or len(link) > LONGEST_LINK:
+        asset = ExpectedAsset(link=load.link, kind=str(load.kind), page=path, base=page.base)
+        address = resolved(url_of(asset, site_url or _NO_ADDRESS), "")
+        if not (site and address and address[0]) or len(page.base + load.link) > LONGEST_LINK:
             continue
         built = _built_file(address[1], site[1], files)
         if built or (path == HOME and address[0] == site[0]):
-            asset = ExpectedAsset(link=link, kind=str(load.kind), page=path, path=built)
-            yield "".join(address), asset
+            yield "".join(address), replace(asset, path=built)
+
+
+def url_of(asset: ExpectedAsset, root: str) -> str:
+    return joined(joined(page_url(root, asset.page), asset.base), asset.link)
+
+
+def joined(base: str, link: str) -> str:
+    """Where a link leads, without its fragment. It is empty if the link is malformed."""
+    try:
+        return urldefrag(urljoin(base, link)).url
+    except ValueError:
+        return ""
 
 
 def _built_file(address: str, root: str, files: Container[str]) -> str | None:

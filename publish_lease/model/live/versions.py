@@ -66,7 +66,10 @@ def loads_of(page: Visible) -> list[str]:
 
 
 def page_version(blob: str, page: Visible) -> str:
-    texts = dict.fromkeys(_digest(text_of(page, masking=each)) for each in (False, True))
+    has_address = any("@" in block for block in (page.title, *page.blocks))
+    texts = dict.fromkeys(
+        _digest(text_of(page, masking=each)) for each in sorted({False, has_address})
+    )
     return " ".join((blob[:BLOB_DIGITS], _digest(loads_of(page)), *texts))
 
 
@@ -76,13 +79,14 @@ def is_blob(version: str, blob: str) -> bool:
 
 def fresh_words(new: Visible, old: Visible) -> str:
     """Hashes of a few words that only the new page has."""
-    fresh = sorted(_word_hashes(new) - _word_hashes(old))
-    return " ".join(fresh[:FRESH_WORDS])
+    changed = set(new.blocks).difference(old.blocks)
+    fresh = sorted(_words_in(changed) - _words_in(old.blocks), key=lambda word: (-len(word), word))
+    return " ".join(map(_word_hash, fresh[:FRESH_WORDS]))
 
 
 def has_most_of(fresh: str, page: Visible) -> bool:
     wanted = set(fresh.split())
-    return bool(wanted) and len(wanted & _word_hashes(page)) * 2 > len(wanted)
+    return len(wanted.intersection(map(_word_hash, _words_in(page.blocks)))) * 2 > len(wanted)
 
 
 class Reading:
@@ -107,9 +111,12 @@ def _hash(text: str) -> int:
     return int(blob_id(text.encode(errors="replace"))[:10], 16)
 
 
-def _word_hashes(page: Visible) -> set[str]:
-    distinct = {word for block in page.blocks for word in words(block)}
-    return {f"{_hash(plain(word)):010x}"[:6] for word in distinct}
+def _words_in(blocks: Iterable[str]) -> set[str]:
+    return set(words(" ".join(blocks) + " "))
+
+
+def _word_hash(word: str) -> str:
+    return f"{_hash(plain(word)):010x}"[:6]
 
 
 def _sums(items: Iterable[str]) -> list[int]:

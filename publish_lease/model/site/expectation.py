@@ -19,6 +19,7 @@ class ExpectedAsset(Stored, omit_defaults=True):
     link: str  # as that page spells it
     kind: str
     page: str  # the first that loads it
+    base: str = ""  # that page's `<base href>`
     path: str | None = None  # none if the build has no such file
     version: str = ""
     earlier: tuple[str, ...] = ()

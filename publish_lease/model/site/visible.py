@@ -19,7 +19,7 @@ _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f"
     "\U00020000-\U0003ffff"
 )
-_WORD = re.compile(rf"(?:[{_UNSPACED}]|[^\s{_UNSPACED}]+)\s*")
+_WORD = rf"(?:[{_UNSPACED}]|[^\s{_UNSPACED}]+)\s*"  # slow to compile, so only on first use
 _NO_WIDTH = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
@@ -60,7 +60,7 @@ def words(block: str) -> list[str]:
 
     In a script with no spaces, such as Chinese or Japanese, each character counts as a word.
     """
-    return _WORD.findall(block)
+    return re.findall(_WORD, block)
 
 
 class _Reader(HTMLParser):

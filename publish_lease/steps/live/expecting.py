@@ -163,7 +163,7 @@ class _Build:
 def _within(
     room: int, pages: list[str], assets: list[ExpectedAsset]
 ) -> tuple[list[str], list[ExpectedAsset]]:
-    """As much as `room` requests can ask for. A page takes two, and the home page's files lead."""
+    """As much as `room` requests can ask for. A page may take two. The home page's files lead."""
     for_home = sum(sampling.cost(asset) for asset in assets if asset.page == HOME)
     for_others = min(6, sum(map(sampling.cost, assets)) - for_home)
     pages = pages[: max(sampling.FEWEST_PAGES, (room - for_home - for_others) // 2)]

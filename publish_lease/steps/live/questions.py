@@ -14,8 +14,9 @@ from ...model.site.manifest import Sample
 from ...model.site.page import page_url
 from ...model.site.samples import is_required
 from .expected import Expected
-from .visitor import Visitor, joined
+from .visitor import Visitor
 
+MOST_ASKED_PLAINLY = 6  # pages. A cache that was not purged shows in the first few.
 ROOM_FOR_TITLES = 48  # more candidates are asked for until a look has so many requests
 _WITHHELD = "Hosts withhold some names, such as those that start with a dot or an underscore."
 
@@ -32,6 +33,7 @@ class Questions:
         self._visitor, self._expected = visitor, expected
         self._build = expected.build or Expectation()
         self._pages = {page.path: page for page in self._build.pages}
+        self._plain = list(self._pages)[:MOST_ASKED_PLAINLY]
         home = (Page(path=HOME),) if expected.texts else ()
         self._candidates = {page.path: page for page in expected.candidates or home}
         self.unseen = set(expected.texts)
@@ -44,7 +46,8 @@ class Questions:
         assets = list(filter(None, map(self._about_asset, build.assets)))
         asked = {*self._pages, *(each.asset.path for each in assets if each.asset)}
         samples = [sample for sample in expected.samples if sample.path not in asked]
-        questions = [*map(self._about_page, self._pages), *assets]
+        pages, lead = list(map(self._about_page, self._pages)), len(self._plain)
+        questions = [*pages[:lead], *assets, *pages[lead:]]  # those that take two requests lead
         questions += [self._about(route, partial(self._route, route)) for route in expected.routes]
         questions += map(self._about_sample, samples)
         questions += map(self._about_withdrawn, build.withdrawn)
@@ -53,7 +56,7 @@ class Questions:
             if HOME not in self._pages and HOME not in others:
                 warning = f"The build has no {HOME}, so the site has no home page: {{}}."
                 questions.append(Question(name="home page", ask=self._no_home, warning=warning))
-            twice = len(self._pages) + sum(bool(asset.earlier) for asset in build.assets)
+            twice = len(self._plain) + sum(bool(asset.earlier) for asset in build.assets)
             others = sampling.spread(others, ROOM_FOR_TITLES - len(questions) - twice)
         return [*map(self._about_page, others), *questions]
 
@@ -77,7 +80,7 @@ class Questions:
         url, *others = visitor.spellings(path)
         seen = visitor.ask(url)
         if not (judgement := judge(seen)).fails:
-            return self._as_cached(url, judge, judgement) if path in self._pages else judgement
+            return self._as_cached(url, judge, judgement) if path in self._plain else judgement
         is_post, is_folder = path in self._candidates, url.endswith("/")
         if not (judgement.is_missing and others) or (is_post and is_folder):
             return judgement
@@ -150,7 +153,7 @@ class Questions:
 
     def _about_asset(self, asset: ExpectedAsset) -> Question | None:
         root = self._visitor.root
-        url = joined(page_url(root, asset.page), asset.link)
+        url = sampling.url_of(asset, root)
         is_built = sampling.is_at(url, root, asset.path)
         if not self._visitor.is_on_site(url) or not (is_built or asset.page == HOME):
             return None

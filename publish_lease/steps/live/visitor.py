@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Callable
-from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from ...clock import Clock
+from ...model.live.sampling import joined
 from ...model.live.seen import Seen
 from ...model.location import origin, without_credentials
 from ...model.observations import Response
@@ -88,10 +89,3 @@ class Visitor:
             if name not in self._habits:
                 self._habits[name] = self.ask(self.root + path)
             return self._habits[name]
-
-
-def joined(base: str, link: str) -> str:
-    try:
-        return urldefrag(urljoin(base, link)).url
-    except ValueError:
-        return ""
