@@ -37,21 +37,13 @@ jobs:
       - if: steps.lease.outputs.deploy == 'true'
         uses: peaceiris/actions-hugo@v3
 
-      # Uncommitted, the post would be gone from the next build of main. If it is there already,
-      # an earlier run wrote it and then failed, and it is not paid for twice.
       - if: steps.lease.outputs.deploy == 'true'
-        name: Write the post, commit it and build
+        name: Write the post and build
         run: |
-          if [ ! -e "$POST" ]; then
-            ./write-digest.sh >"$POST"
-            git config user.name 'github-actions[bot]'
-            git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
-            git add "$POST"
-            git commit --message "Add $KEY"
-            git push origin HEAD:main
-          fi
+          ./write-digest.sh >"$POST"
           hugo
 
+      # Once the gate has passed, one push takes the post to main and the site to gh-pages.
       - if: steps.lease.outputs.deploy == 'true'
         uses: OWNER/publish-lease@v1
         with:
@@ -61,3 +53,4 @@ jobs:
           posts: content/{locale}/post/*.md
           source-post: ${{ env.POST }}
           new-post: true
+          commit-post: true
