@@ -43,6 +43,15 @@ def use_everything(cli, server, api, repository):
     cli("remove", reason="retired", **digest).expect("removed")
     cli("rollback", target="gh-pages", reason="wrong date").expect("rolled-back")
 
+    host = {"target": "slot:uploaded", "site_dir": "public", "posts": "posts/{locale}/*.md"}
+    cli("deploy", deploy_command="true", keep_builds=5, **host).expect("published")
+    write_post(cli.cwd, "four")
+    cli("deploy", deploy_command="true", **host).expect("published")
+    write_post(cli.cwd, "five")
+    cli("deploy", deploy_command="false", idempotency_key="digest-2", **host).expect(
+        "deploy-failed"
+    )
+
     target = "environment:production"
     cli.as_job(1)("acquire", target=target, ttl=1).expect("acquired")
     api.set_run(1, "completed")

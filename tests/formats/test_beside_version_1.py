@@ -1,26 +1,16 @@
 """The release that wrote format version 1, run from this repository's history beside this code."""
 
-import subprocess
 from dataclasses import replace
 
 import pytest
 
-from tests.rigs.image import PROJECT
 from tests.rigs.leases import join_queue
-from tests.rigs.repository import git
-
-VERSION_1 = "ffc38b78ac24545631d42bcdabd243cd773ecf8c"
+from tests.rigs.releases import VERSION_1, unpack_release
 
 
 @pytest.fixture(scope="module")
 def old_code(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("version-1")
-    try:
-        git(PROJECT, "-c", "safe.directory=*", "archive", "-o", folder / "code.tar", VERSION_1)
-    except RuntimeError:
-        pytest.skip("this clone lacks the release: run git fetch --unshallow")
-    subprocess.run(["tar", "-xf", "code.tar"], cwd=folder, check=True)
-    return folder
+    return unpack_release(VERSION_1, tmp_path_factory.mktemp("version-1"))
 
 
 @pytest.fixture

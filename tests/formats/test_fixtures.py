@@ -1,4 +1,4 @@
-"""All that format version 2 stores opens whole, and can be carried on from."""
+"""All that format versions 2 and 3 store opens whole, and can be carried on from."""
 
 import json
 from pathlib import Path
@@ -10,13 +10,27 @@ from scripts.generate import DOCUMENTS
 from tests.rigs.repository import SCHEMA_OF, Repository
 
 
+@pytest.fixture(params=[2, 3])
+def version(request):
+    return request.param
+
+
 @pytest.fixture
-def repository(server):
+def repository(server, version):
     """Its site-url is long gone, so no test may take a lease on the branch `live`."""
     repository = Repository(server.create("acme/blog"), server.url_of("acme/blog"))
-    fixture = Path(__file__).with_name("version-2.fast-export")
+    fixture = Path(__file__).with_name(f"version-{version}.fast-export")
     repository.git("fast-import", "--quiet", stdin=fixture.read_bytes())
     return repository
+
+
+def has_all_of(stored, written):
+    """A later release may add fields at any depth. It may not drop or change one."""
+    if isinstance(stored, dict):
+        return all(key in written and has_all_of(stored[key], written[key]) for key in stored)
+    if isinstance(stored, list):
+        return len(stored) == len(written) and all(map(has_all_of, stored, written))
+    return stored == written
 
 
 def test_every_kind_of_document_is_read_without_loss_and_keeps_a_later_field(repository):
@@ -27,12 +41,12 @@ def test_every_kind_of_document_is_read_without_loss_and_keeps_a_later_field(rep
                 kinds.add(name)
                 for stored in (json.loads(data), json.loads(data) | {"later": [1]}):
                     document = decode(DOCUMENTS[name], json.dumps(stored).encode(), path)
-                    assert json.loads(encode(document)).items() >= stored.items()
+                    assert has_all_of(stored, json.loads(encode(document))), path
     assert kinds == set(DOCUMENTS)
 
 
 def test_it_passes_the_audit_and_is_carried_on_from(cli, repository):
-    hosted, pages, live = cli("status").expect("ok")["targets"]
+    hosted, pages, live, *_ = cli("status").expect("ok")["targets"]
     assert (hosted["fence"], pages["paused"], len(live["pending"])) == (5, True, 1)
     assert cli("lookup", idempotency_key="digest-1")["actor"] == "digest-bot"
 
@@ -44,4 +58,17 @@ def test_it_passes_the_audit_and_is_carried_on_from(cli, repository):
     cli("rollback", target="gh-pages", **back).expect("rolled-back")
 
     assert "digest/en/three/index.html" in repository.paths("gh-pages")
+    cli("audit").expect("ok")
+
+
+@pytest.mark.parametrize("version", [3])
+def test_its_unfinished_delivery_is_finished_and_its_kept_builds_are_restored(cli):
+    host = {"target": "slot:uploaded", "deploy_command": 'ls "$PUBLISH_LEASE_SITE_DIR/en" >seen'}
+    cli("reconcile", target=host["target"]).expect("deploy-failed")
+
+    cli("deploy", idempotency_key="digest-2", **host).expect("published")
+    assert "five" in (cli.cwd / "seen").read_text()
+    cli("rollback", **host).expect("rolled-back")
+
+    assert (cli.cwd / "seen").read_text().split() == ["four", "one", "three", "two"]
     cli("audit").expect("ok")

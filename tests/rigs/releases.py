@@ -1,0 +1,22 @@
+"""The released versions of publish-lease, from this repository's history."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.rigs.image import PROJECT
+from tests.rigs.repository import git
+
+VERSION_1 = "ffc38b78ac24545631d42bcdabd243cd773ecf8c"
+VERSION_2 = "86dd963d243a2f5912254677349f6ae5c3ca81ec"
+
+
+def unpack_release(commit: str, folder: Path) -> Path:
+    """With this folder as PYTHONPATH, the command line is that release's."""
+    try:
+        git(PROJECT, "-c", "safe.directory=*", "archive", "-o", folder / "code.tar", commit)
+    except RuntimeError:
+        pytest.skip("this clone lacks the release: run git fetch --unshallow")
+    subprocess.run(["tar", "-xf", "code.tar"], cwd=folder, check=True)
+    return folder
