@@ -31,7 +31,7 @@ jobs:
           new-post: true
 
       - if: steps.lease.outputs.deploy == 'true'
-        uses: actions/checkout@v4
+        uses: actions/checkout@v7
         with:
           ref: main # which may have moved while this run waited
       - if: steps.lease.outputs.deploy == 'true'

@@ -148,7 +148,8 @@ class _Attempt:
 
     def _read(self) -> Snapshot:
         store, with_site = self.context.store, self.application.reads_site
-        snapshot = store.read(self.target, self.lease.id, with_site=with_site)
+        folder = self.application.destination_dir or ""
+        snapshot = store.read(self.target, self.lease.id, with_site=with_site, folder=folder)
         # Also if our push landed without our knowing, and the lease has been ended since.
         if snapshot.lock.ending(self.lease.id):
             raise snapshot.lock.not_ours(self.lease.id)

@@ -182,7 +182,7 @@ class Staging:
     def _confirming(self, snapshot: Snapshot, lock: HeldLock, public: Manifest) -> Write[_Answer]:
         """The build is public already. Its commit, and a new `keep-builds`, are remembered."""
         revision, manifest = self._check.source_revision, public
-        if revision and revision not in manifest.revisions:
+        if revision and revision not in manifest.revisions and not self._check.is_unmerged:
             behind = self._check.history.nearby_ancestors(revision, manifest.revisions)
             manifest = manifest.confirming(revision, behind)
         if (keep_builds := self._check.options.site.keep_builds) is not None:

@@ -107,57 +107,6 @@ class PublishResult(Result):
     post_urls: tuple[str, ...] | UnsetType = UNSET
 
 
-class Pending(Record):
-    publication_id: str
-    destination_dir: str
-    owner_run_id: str
-    claimed_at: Time
-    site_url: str | None
-    checks: tuple[Check, ...]  # of the last readback that failed
-
-
-class SiteStatus(Record):
-    destination_dir: str
-    publication_id: str
-    production_sha: str | None
-    moved: bool  # the branch no longer has what that publication put there
-
-
-class TargetStatus(Record):
-    target: str
-    fence: int
-    holder: Holder | None
-    queue: tuple[Ticket, ...]
-    paused: bool
-    pending: tuple[Pending, ...]
-    publication_id: str | None
-    sites: tuple[SiteStatus, ...]
-
-
-class StatusResult(HolderResult):
-    targets: tuple[TargetStatus, ...]
-    damaged: tuple[str, ...] = ()  # the targets that could not be read
-    pending: tuple[Pending, ...] | UnsetType = UNSET
-    publication_id: str | UnsetType | None = UNSET
-
-
-class HistoryResult(Result):
-    runs: tuple[RunReceipt, ...]
-    publications: tuple[Publication, ...]
-    moved: tuple[str, ...]  # the sites whose branch no longer has their last publication
-
-
-class LookupResult(Result):
-    found: bool
-    publication_id: str | None = None
-    published_at: Time | None = None
-    actor: str | None = None
-    source_revision: str | None = None
-    production_sha: str | None = None
-    owner_run_id: str | None = None
-    run_url: str | None = None
-
-
 class AuditResult(Result):
     violations: tuple[str, ...]
     outside_commits: tuple[str, ...]

@@ -141,7 +141,7 @@ def test_the_commit_has_the_users_message_and_author_and_not_what_is_excluded(fo
         ({"new_post": True}, "source-post"),
         ({"tolerate": "gate-failed"}, "superseded, paused"),
         ({"site_dir": "nowhere"}, "does not exist"),
-        ({"target": "slot:live"}, "Use stage"),
+        ({"target": "slot:live"}, "Set deploy-command"),
     ],
 )
 def test_bad_input_is_refused_before_a_lease_is_taken(folders, server, options, cause):

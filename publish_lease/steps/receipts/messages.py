@@ -137,11 +137,12 @@ def not_live(site: Site, claim: Claim, checks: tuple[Check, ...]) -> PublishResu
 
 def _not_delivered(site: Site, claim: Claim, checks: tuple[Check, ...]) -> PublishResult:
     checks = checks or (Check(name="delivery", result="it was cut short"),)
+    way_on = "Mend the cause, and deploy again."
+    if how_to_deliver(claim):  # Pages takes a build whole or not at all, and a command may not
+        way_on = f"The host may have only a part of it. {way_on} That sends every file."
     return PublishResult(
         result=Status.DEPLOY_FAILED,
-        message=f"{claim.publication_id} was not delivered to {site}:{listed(checks)}\n"
-        "The host may have only a part of it. Mend the cause and deploy again, which sends every"
-        " file.",
+        message=f"{claim.publication_id} was not delivered to {site}:{listed(checks)}\n{way_on}",
         publication_id=claim.publication_id,
         details=Details(
             checks=checks, receipts=(layout.claim_path(site),), undo=_undo(site, claim, None)

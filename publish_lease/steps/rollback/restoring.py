@@ -14,8 +14,10 @@ from ...model.text import counted, indented
 from ...store import layout
 from ...store.snapshot import Snapshot
 from ...store.write import Write
+from ..builds.account import losses_of
 from ..builds.contents import edited
 from ..builds.site_tree import SiteTree
+from ..builds.warnings import of_losses
 from ..context import Context
 from ..hosts.branch import require_unmoved
 from ..hosts.host import Host
@@ -61,6 +63,8 @@ def plan_restoration(
             if not tree.is_foreign(path)
             and not (tree.is_kept(path) and tree.files.get(path, entry) != entry)
         }
+        for warning in of_losses(tree, losses_of(tree, files), site.prefix, "This rollback"):
+            context.warn(warning)
     public = {p: e for p, e in tree.public_files.items() if p in files or not tree.is_ungated(p)}
     old, new = (StoredContents(snapshot.repository, each) for each in (public, files))
     return Restoration(

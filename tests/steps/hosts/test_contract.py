@@ -5,9 +5,10 @@ import json
 import pytest
 
 from tests.rigs.hosts import ByCommand, ByJobStep, OnBranch
+from tests.rigs.pages import OnPages
 from tests.rigs.publisher import MARKER
 
-HOSTS = [OnBranch, ByJobStep, ByCommand]
+HOSTS = [OnBranch, ByJobStep, ByCommand, OnPages]
 
 
 @pytest.fixture(params=HOSTS)
