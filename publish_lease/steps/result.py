@@ -30,6 +30,7 @@ class Details(Record):
     removed: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
     builds: "tuple[Contents | None, Contents] | None" = None  # the public site, and the new one
+    post_pages: tuple[str, ...] = ()  # of the new and revised posts
     links: tuple[str, ...] = ()
     undo: Advice | None = None
     exit_code: int | None = None  # where it is not the status's own

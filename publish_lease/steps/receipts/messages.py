@@ -57,6 +57,7 @@ def staged(
             added=difference.added,
             changed=tuple(changed),
             builds=builds,
+            post_pages=tuple(route for post in cleared.plan.offered for route in post.routes),
             removed=difference.removed,
             checks=merged(check.options.checks, cleared.order, cleared.gate.checks),
         ),
