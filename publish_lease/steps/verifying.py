@@ -17,7 +17,6 @@ from .live.go_live import Attempt, go_live
 from .receipts.messages import listed, published
 from .request import Lease, PushOptions, VerifyOptions
 from .result import Details, PublishResult
-from .rollback.restoring import roll_back_after_failure
 
 NO_SITE_TO_READ = "expect-text is looked for on the live site, so it needs site-url."
 
@@ -83,6 +82,8 @@ def verify_claims(
         )
         result = go_live(context, lease, host, snapshot, claim, attempt)
         if result.exit_code and options.on_failure == "rollback":
+            from .rollback.restoring import roll_back_after_failure  # seldom needed
+
             ours = (
                 host
                 if host.traits.is_automatic

@@ -165,10 +165,15 @@ def test_in_place_it_refuses_to_undo_a_persons_edit_or_only_the_marker(in_place,
     assert repository.refs() == before
 
 
-def test_a_pushed_revision_is_rolled_back_and_the_next_one_goes_out(folders, repository):
+@pytest.mark.parametrize("site_dir", [None, "public"])
+def test_a_pushed_revision_is_rolled_back_and_the_next_one_goes_out(folders, repository, site_dir):
     def deploy(name):
+        folders.build()
+        (folders.cli.cwd / "public" / "index.html").write_text(page(name))
         revision = repository.push("main", {name: "Text"})
-        folders("deploy", target="production", revision=revision).expect("published")
+        folders("deploy", target="production", revision=revision, site_dir=site_dir).expect(
+            "published"
+        )
 
     deploy("one.md")
     deploy("bad.md")

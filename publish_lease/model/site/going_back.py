@@ -87,7 +87,7 @@ def is_of_a_post(path: str, sources: Container[str]) -> bool:
 
 def own_files(then: Content, on_branch: Mapping[str, T]) -> dict[str, T]:
     """Those files of an old commit that were the site's, and not another's that has since gone."""
-    listed = set(then.paths or ())
+    listed = set() if then.is_revision else set(then.paths or ())
     if listed and (
         then.holds_source is not None or then.hosting
     ):  # we pushed it, so the list is exact

@@ -117,6 +117,11 @@ class Content(Document):
     hosting: Hosting | None = None  # none on a branch
 
     @property
+    def is_revision(self) -> bool:
+        """The branch got a source commit. Its `paths`, if any, are those that the host builds."""
+        return bool(self.holds_source and self.production_sha and self.tree_hash is None)
+
+    @property
     def post_sources(self) -> set[str]:
         """The files and bundles of its posts, and of those that a rollback has taken down."""
         files = {source for post in self.posts for source in post.sources}

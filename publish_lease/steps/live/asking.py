@@ -10,8 +10,6 @@ from ..context import Context
 from ..lease.keeping_alive import Keeper
 from ..receipts.messages import listed
 from ..request import BuildOptions
-from .expected import Expected
-from .readback import Readback
 
 SECONDS_FOR_A_GLANCE = 5
 
@@ -35,6 +33,9 @@ def ask_host(
     patience: tuple[Keeper, int] | None = None,
 ) -> HostAnswer:
     """A host that follows a branch may lag. `patience` keeps the lease, and says for how long."""
+    from .expected import Expected  # these two are slow to load, and needed only with site-url
+    from .readback import Readback
+
     site_url = options.site.site_url
     assert site_url
     routes = (r for p in manifest.posts if options.source_post in p.sources for r in p.routes)

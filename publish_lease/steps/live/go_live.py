@@ -22,7 +22,6 @@ from ..receipts.settle import Settlement, leave_pending, record_delivery, settle
 from ..request import Lease
 from ..result import PublishResult
 from .asking import SECONDS_FOR_A_GLANCE
-from .readback import Expected, Readback
 
 SHORTEST_REQUEST, LONGEST_REQUEST = 3, 15
 
@@ -64,17 +63,10 @@ def go_live(
                 else:
                     claim = claim.delivered(latest_time(snapshot))
             case ReadBack(site_url=site_url):
-                readback = Readback(context, Expected.of_claim(claim, site_url), _patience(attempt))
-                # If the site is live at once, the receipt is the record of the delivery too.
-                is_new = claim is not stored
-                is_served = (is_new or attempt.timeout is None) and readback.look(
-                    is_last=attempt.timeout is None
+                is_served, found = _read_back(
+                    context, keeper, claim, site_url, attempt, claim is not stored
                 )
-                if not is_served and attempt.timeout is not None:
-                    if is_new:
-                        record_delivery(context, lease, claim)
-                    is_served = readback.until(context.clock.monotonic() + attempt.timeout, keeper)
-                seen, checks = replace(seen, is_served=is_served), (*readback.checks, *checks)
+                seen, checks = replace(seen, is_served=is_served), (*found, *checks)
             case Settle(evidence=evidence):
                 settlement = Settlement(
                     evidence=evidence,
@@ -107,8 +99,24 @@ def settle_live_claims(context: Context, lease: Lease, only: Site | None = None)
             )
 
 
-def _patience(attempt: Attempt) -> float:
-    """For one request to the site."""
-    if attempt.timeout is None:
-        return SECONDS_FOR_A_GLANCE
-    return min(LONGEST_REQUEST, max(attempt.timeout, SHORTEST_REQUEST))
+def _read_back(
+    context: Context,
+    keeper: Keeper,
+    claim: Claim,
+    site_url: str,
+    attempt: Attempt,
+    was_just_delivered: bool,
+) -> tuple[bool, tuple[Check, ...]]:
+    from .expected import Expected  # these two are slow to load, and needed only with site-url
+    from .readback import Readback
+
+    expected, timeout = Expected.of_claim(claim, site_url), attempt.timeout
+    if timeout is None:
+        readback = Readback(context, expected, SECONDS_FOR_A_GLANCE)
+        return readback.look(), readback.checks
+    readback = Readback(context, expected, min(LONGEST_REQUEST, max(timeout, SHORTEST_REQUEST)))
+    if was_just_delivered:
+        if readback.look(is_last=False):  # then the receipt is the record of the delivery too
+            return True, readback.checks
+        record_delivery(context, keeper.lease, claim)
+    return readback.until(context.clock.monotonic() + timeout, keeper), readback.checks

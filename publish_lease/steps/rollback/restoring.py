@@ -90,6 +90,8 @@ def restore(
         subject = f"Roll back to {earlier}"
         upload = host.prepare_again(planned.tree, claim, planned.new.files, subject)
         claim = with_expectation(upload.claim, planned.tree, planned.old, planned.new)
+        if earlier.manifest.is_revision:  # which it is again
+            claim = replace(claim, tree_hash=None)
         lock = lock.roll_back(site.folder, claim.production_sha, snapshot.now)
         return Write(
             answer=(claim, planned),
@@ -163,6 +165,8 @@ def _claim(
 ) -> Claim:
     tree, latest, files = planned.tree, planned.latest, planned.new.files
     then, wanted, now = earlier.manifest, earlier.publication, tree.snapshot.now
+    paths = then.paths if then.is_revision else tuple(sorted(files))
+    served = set(paths or ())
     has_same_files = _is_same_build(tree, earlier, dict(files))
     # A post that is in the source cannot be taken back, so its key is never freed.
     committed = tree.claim if tree.claim and tree.claim.has_committed_post else None
@@ -171,13 +175,13 @@ def _claim(
         publication_id=name,
         serial=lock.serial + 1,
         build_hash=then.build_hash if has_same_files else None,
-        paths=tuple(sorted(files)),
+        paths=paths,
         site_url=latest.site_url,
         marker_path=latest.marker_path,
         keep=latest.keep,
         readback=latest.readback,
         holds_source=earlier.holds_source,
-        pages=tuple(page for page in wanted.pages if page.path in files) if wanted else (),
+        pages=tuple(page for page in wanted.pages if page.path in served) if wanted else (),
         changed=Changed.of(planned.added, planned.removed, planned.edited),
         restores=wanted.publication_id if wanted else None,
         restores_sha=None if wanted else then.production_sha,
