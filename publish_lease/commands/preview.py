@@ -17,6 +17,7 @@ from ..steps.receipts.lookup import last_run
 from ..steps.removal import Removal
 from ..steps.request import Lease, LeaseTerms, PreviewRequest
 from ..steps.result import PublishResult, Result
+from ..steps.seeing.previewing import against_root, links_for_comment
 from ..store import layout
 
 
@@ -84,7 +85,7 @@ class _Preview:
 
     def rehearse(self) -> Result:
         if self._publishing:
-            return self._publishing.rehearse()
+            return against_root(self._context, self.site, self._publishing.rehearse())
         message = "Dry run: the pull request is closed, so there is no build to check."
         return Result(result=Status.OK, message=message)
 
@@ -109,6 +110,7 @@ class _Preview:
         if not result.exit_code:
             url, is_live = self._request.build.site.site_url, publishing is not None
             text = comment_on(event, self.site, url, is_live=is_live)
+            text += links_for_comment(self._context, lease, self.site, url) if is_live else ""
             self._warn_of_comment(self._github.comment(text, may_add=is_live))
         return result
 

@@ -61,6 +61,12 @@ def test_a_preview_that_is_not_live_pauses_nothing_and_holds_no_post_back(run_fo
     cli.inside(job.cwd)("deploy", **SITE, **post).expect("published")
 
 
+def test_the_comment_links_to_the_pages_that_differ_from_the_site(run_for, api, blog, host):
+    with_post(run_for())("preview", **OPTIONS, site_url=host.url).expect("published")
+
+    assert f"{host.url}pr-preview/pr-7/fog/" in api.pulls.said(7)[0]
+
+
 def test_closing_takes_down_what_keep_has_piled_up(run_for, repository):
     with_post(run_for())("preview", **OPTIONS, keep="**").expect("published")
     run_for(head=B)("preview", **OPTIONS, keep="**").expect("published")

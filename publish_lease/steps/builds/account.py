@@ -15,11 +15,14 @@ def losses_of(tree: SiteTree, built: Mapping[str, Entry]) -> Losses:
     if not tree.site.target.is_branch:
         return Losses()
     own = _bookkeeping(tree, "") | {"CNAME"}  # whose text is compared apart, for its domain
-    there = {p: entry for p, entry in tree.files.items() if p not in own and p in built}
-    there |= {
-        p: tree.files[p] for p in tree.files.keys() - built.keys() - own if not tree.is_kept(p)
+    # Only the paths that change, since a site may have 500,000.
+    after = {p: e for p, e in built.items() if tree.files.get(p) != e and p not in own}
+    there = {
+        path: entry
+        for path, entry in tree.files.items()
+        if path in after or not (path in built or path in own or tree.is_kept(path))
     }
-    return count_losses(there, {p: built[p] for p in built.keys() - own}, published(tree))
+    return count_losses(there, after, published(tree))
 
 
 def losses_of_revision(tree: SiteTree, revision: str) -> Losses:

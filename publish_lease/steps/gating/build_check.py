@@ -1,8 +1,7 @@
 """Checking a build against what is public: may it go out, and as what? (rules 16 to 21)"""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain
 
 from ...git.contents import Contents, StoredContents
 from ...git.objects import FILE, Entry
@@ -40,7 +39,6 @@ class Cleared(Record):
     plan: Plan
     gate: GateResult
     candidates: tuple[Candidate, ...]
-    losses: Losses = Losses()
 
 
 class BuildCheck:
@@ -73,9 +71,11 @@ class BuildCheck:
             needs = "The gate, which posts and source-post turn on," if self.revision else "This"
             raise Invalid(f"{needs} needs site-dir: the folder that the site was built into.")
         exclude = push.exclude if push else ()
-        self.build: Build | None = context.workspace.build(site_dir, exclude) if site_dir else None
-        if self.build and is_delivered:
-            self.build = WithoutLinks(self.build)
+        self.build: Build | None = None
+        if site_dir and not is_delivered:
+            self.build = context.workspace.build(site_dir, exclude)
+        elif site_dir:
+            self.build = WithoutLinks(context.workspace.build(site_dir, exclude, from_disk=True))
             # The checkout's root has the workflows, which are no part of a site.
             exclude += (".github",) if self.build.in_place else ()
         self.idempotency_key = idempotency_key
@@ -150,22 +150,8 @@ class BuildCheck:
         gate, candidates = self._gate.judge(tree, comparison), plan.candidates
         if not self._gate.knows_posts or not (candidates or manifest):
             candidates += (Candidate.standing_for("build", build_hash),)
-        losses = self._losses(tree, files)
-        self._warn(
-            warnings.of_losses(tree, losses, "" if self.revision else self.site.prefix),
-            warnings.of_rollback(manifest, self.source_revision, build_hash),
-        )
-        if self.build and self.site.target.is_branch and not self.revision:
-            self._warn(
-                warnings.of_domain(tree, self.build, files),
-                warnings.of_kept_pages(tree, plan, files),
-                warnings.of_links(tree, files),
-            )
-        if self._keeps_order and not self.options.dry_run and self.is_unmerged:
-            self._context.warn(
-                f"This run is for an open pull request, so unmerged work goes live on {self.site}."
-                "\nTo show it in a folder of its own, use preview. To only check it, set dry-run."
-            )
+        self._warn(self._effects(tree, files, plan))
+        self._warn(warnings.of_rollback(manifest, self.source_revision, build_hash))
         return Cleared(
             files=files,
             build_hash=build_hash,
@@ -174,7 +160,6 @@ class BuildCheck:
             plan=plan,
             gate=gate,
             candidates=candidates,
-            losses=losses,
         )
 
     def builds(self, tree: SiteTree, cleared: Cleared) -> tuple[Contents | None, Contents]:
@@ -216,6 +201,23 @@ class BuildCheck:
         modes = tree.files if can_look else built
         return shape({path: modes.get(path, (FILE, "")) for path in manifest.paths}, is_page)
 
+    def _effects(self, tree: SiteTree, files: dict[str, Entry], plan: Plan) -> Iterator[str]:
+        """Warnings of what a build that has passed the gate will do besides."""
+        site, is_dry_run = self.site, self.options.dry_run
+        prefix = "" if self.revision else site.prefix
+        yield from warnings.of_losses(tree, self._losses(tree, files), prefix)
+        if self.build and site.target.is_branch and not self.revision:
+            yield from warnings.of_domain(tree, self.build, files)
+            yield from warnings.of_kept_pages(tree, plan, files)
+            yield from warnings.of_links(tree, files)
+        if is_dry_run and (paused := tree.snapshot.state.activation.refusal(site.target)):
+            yield f"A real run would be refused for now. {paused.cause}"
+        if self._keeps_order and not is_dry_run and self.is_unmerged:
+            yield (
+                f"This run is for an open pull request, so unmerged work goes live on {site}.\n"
+                "To show it in a folder of its own, use preview. To only check it, set dry-run."
+            )
+
     def _losses(self, tree: SiteTree, built: dict[str, Entry]) -> Losses:
         """A revision that includes the branch's tip has taken in everyone's work."""
         revision, tip = self.revision, tree.snapshot.tip
@@ -226,6 +228,6 @@ class BuildCheck:
         losses = losses_of_revision(tree, revision)
         return Losses() if losses.paths and tip in self.history.ancestors(revision) else losses
 
-    def _warn(self, *groups: Iterable[str]) -> None:
-        for text in chain(*groups):
+    def _warn(self, texts: Iterable[str]) -> None:
+        for text in texts:
             self._context.warn(text)

@@ -4,17 +4,15 @@ A post counts on the site that has it. A key names a piece of work, and counts o
 Neither counts for another site if only a preview has it.
 """
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 
 from ...git.remote import Extent
 from ...model.receipts import IndexEntry, Publication, Run
-from ...model.site.addresses import files_for
 from ...model.site.manifest import Claim, Manifest, PublicPost
 from ...model.site.previews import counts_for, number_of
 from ...model.target import Site, Target
 from ...store import layout
 from ...store.documents import State
-from ...store.snapshot import Snapshot
 from ..request import Work
 
 
@@ -84,31 +82,6 @@ def _manifests(state: State, target: Target, asking: str | None) -> list[Manifes
     ]
 
 
-def find_address(snapshot: Snapshot, url: str) -> Publication | None:
-    state, target = snapshot.state, snapshot.target
-    manifests = state.manifests(target)
-    for site in sorted(manifests, key=lambda site: -len(site.folder)):
-        manifest = manifests[site]
-        paths = manifest.paths or _deployed(snapshot, manifest)
-        if path := next((path for path in files_for(url, manifest) if path in paths), None):
-            for post in manifest.posts:
-                if any(path in (*t.routes, *t.aliases) for t in post.translations):
-                    return _of_post(state, target, manifest, post)
-            return _search(state, target, manifest, path=path)
-    return None
-
-
-def _deployed(snapshot: Snapshot, manifest: Manifest) -> Container[str]:
-    """The paths of a publication that lists none. What was pushed since is not its work."""
-    # After a squash, a pushed revision may still be there though the commit that pushed it is not.
-    commits = manifest.production_sha, manifest.source_revision if manifest.build_hash else None
-    commit = next(filter(snapshot.repository.has_commit, filter(None, commits)), snapshot.tip)
-    then, now = (
-        snapshot.repository.files(each, manifest.destination_dir) for each in (commit, snapshot.tip)
-    )
-    return then.keys() & now.keys()
-
-
 def _indexed(state: State, target: Target, kind: str, name: str) -> Publication | None:
     entry = state.get(layout.index_path(target, kind, name), IndexEntry)
     return _receipt(state, target, entry.publication_id) if entry else None
@@ -117,26 +90,16 @@ def _indexed(state: State, target: Target, kind: str, name: str) -> Publication 
 def _of_post(state: State, target: Target, manifest: Manifest, post: PublicPost) -> Publication:
     if post.publication_id:
         return _receipt(state, target, post.publication_id)
-    return _search(state, target, manifest, candidate=post.candidate_id)
-
-
-def _search(
-    state: State,
-    target: Target,
-    manifest: Manifest,
-    *,
-    path: str | None = None,
-    candidate: str | None = None,
-) -> Publication:
-    """The site's latest publication that brought one of these, else the one that has it now."""
+    # Version 1 did not store it. So take the site's latest publication that brought the post.
     folder = f"{layout.PUBLICATIONS}/{target.key}"
-    receipts = state.repository.files(state.tip, folder) if path or candidate else {}
+    receipts = state.repository.files(state.tip, folder) if post.candidate_id else {}
     state.repository.load((sha for _, sha in receipts.values()), Extent.EVERYTHING)
     for name in sorted(receipts, reverse=True):
         each = state.require(f"{folder}/{name}", Publication)
-        added = each.changed.added if each.changed else each.routes
-        is_it = path in added or candidate in each.candidates
-        if is_it and each.destination_dir == manifest.destination_dir:
+        if (
+            post.candidate_id in each.candidates
+            and each.destination_dir == manifest.destination_dir
+        ):
             return each
     return _receipt(state, target, manifest.publication_id)
 

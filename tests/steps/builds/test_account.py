@@ -79,6 +79,22 @@ def test_a_removal_names_a_persons_file_in_the_folder(folders, repository):
     assert "deletes 1 file on gh-pages that this site did not publish:\n  v1/app.zip" in warning
 
 
+def test_a_build_in_place_names_a_persons_file_that_it_deletes(folders, repository, tmp_path):
+    repository.push("main", {"index.html": page("Home")})
+    checkout = repository.clone(tmp_path / "checkout")
+    options = {"target": "main", "site_dir": ".", "gate": "report"}
+    (checkout / "a.html").write_text(page("A"))
+    assert folders.cli.inside(checkout)("deploy", **options).expect("published")["warnings"] == []
+    repository.push("main", {"verify.txt": "By hand"})
+    checkout = repository.clone(tmp_path / "later")
+    for name in ("a.html", "verify.txt"):
+        (checkout / name).unlink()
+
+    answer = folders.cli.inside(checkout)("deploy", **options).expect("published")
+
+    assert "1 file on main that this site did not publish:\n  verify.txt" in warned(answer)
+
+
 def test_a_revision_names_a_push_that_it_does_not_include(folders, repository):
     first = repository.push("release", {"index.md": "One", "old.md": "Old"})
     second = repository.push("release", {"index.md": "Two", "old.md": None})
@@ -129,6 +145,13 @@ def test_a_dry_run_refuses_the_place_that_the_deploy_refuses(folders, repository
     trial, real = (folders.deploy(dry_run=each, **options) for each in (True, None))
 
     assert trial.expect("invalid")["message"] == real.expect("invalid")["message"]
+
+
+def test_a_dry_run_says_that_the_target_is_paused(folders):
+    folders.build()
+    folders("pause").expect("ok")
+
+    assert "would be refused" in warned(folders.deploy(dry_run=True).expect("staged"))
 
 
 @pytest.mark.parametrize(("state", "then"), [("open", "published"), ("closed", "superseded")])
