@@ -12,6 +12,7 @@ from tests.rigs.cli import until
 from tests.rigs.git_server import WRITE_TOKEN, anything
 from tests.rigs.hosts import HOSTED
 from tests.rigs.publisher import MARKER
+from tests.rigs.repository import Repository
 
 PRICES = {"price.txt": "10", "logo.svg": "<svg/>"}
 
@@ -70,6 +71,17 @@ def test_the_command_sees_no_token_of_ours_and_is_stored_nowhere(rsync, server, 
     assert WRITE_TOKEN not in seen
     assert "status 3" in failed["message"]
     assert b"swordfish" not in repository.everything_stored() + failed.text.encode()
+
+
+def test_the_lease_and_the_builds_may_be_in_another_repository(rsync, server, repository):
+    receipts = Repository(server.create("acme/receipts"), server.url_of("acme/receipts"))
+    job = rsync.folders.cli.as_job(7).with_env(GITHUB_SHA=repository.tip("main"))
+    rsync.folders, before = replace(rsync.folders, cli=job), repository.refs()
+
+    rsync.publish(remote="acme/receipts")
+
+    assert repository.refs() == before
+    assert [each["source_revision"] for each in receipts.publications()] == [repository.tip("main")]
 
 
 def test_only_what_changed_is_sent_even_at_the_same_size_and_in_the_same_second(rsync, server):
