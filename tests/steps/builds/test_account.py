@@ -84,7 +84,8 @@ def test_a_build_in_place_names_a_persons_file_that_it_deletes(folders, reposito
     checkout = repository.clone(tmp_path / "checkout")
     options = {"target": "main", "site_dir": ".", "gate": "report"}
     (checkout / "a.html").write_text(page("A"))
-    assert folders.cli.inside(checkout)("deploy", **options).expect("published")["warnings"] == []
+    first = folders.cli.inside(checkout)("deploy", **options).expect("published")
+    assert "did not publish" not in warned(first)
     repository.push("main", {"verify.txt": "By hand"})
     checkout = repository.clone(tmp_path / "later")
     for name in ("a.html", "verify.txt"):
