@@ -25,7 +25,7 @@ _NOT_FOUND = {
     "not-ours": "Found, but not published by publish-lease",
 }
 _WORDS = {
-    Status.STAGED: ("📦", "The build for {} would pass the gate"),
+    Status.STAGED: ("📦", "What this build would change on {}"),
     Status.PUBLISHED: (TICK, "Published to {}"),
     Status.ALREADY_PUBLISHED: (TICK, "Already published on {}"),
     Status.RECONCILED: (NOTE, "Reconciled {}"),

@@ -54,12 +54,13 @@ class Summary(Record):
         yield f"### {self.headline.icon} {text(self.headline.words)}"
         if facts:
             yield " · ".join("".join(map(cell, fact)) for fact in facts)
-        else:
-            yield from prose(sentences(result))
-        if isinstance(details, ChangeView):
+        elif isinstance(details, ChangeView):
             from .changes import change_table
 
-            yield from change_table(details.comparison)
+            opening, _, notes = sentences(result).partition("\n")
+            yield from (text(opening), *change_table(details.comparison), *prose(notes))
+        else:
+            yield from prose(result.message)
         yield from _other_run(result)
         yield from map(table, tables(result))
         for advice in result.advice:
@@ -68,7 +69,7 @@ class Summary(Record):
 
         yield folded("Files" if isinstance(details, ChangeView) else "Changes", _changes(details))
         yield folded("Checks", _checks(details))
-        record = (*(prose(sentences(result)) if facts else ()), *self._receipts())
+        record = (*(prose(result.message) if facts else ()), *self._receipts())
         yield folded("Receipts and lease" if details.run or details.lock else "Receipts", record)
         if undo := details.undo:
             terminal = "Or, in a terminal:", block(command_line(undo, self.place), "sh")

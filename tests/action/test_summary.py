@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from tests.action.runner import annotation, rendered
+from tests.action.runner import annotation, commands_in, rendered
 from tests.rigs.cli import until
 from tests.rigs.repository import STATE, queue_ref
 
@@ -208,3 +208,37 @@ def test_a_summary_of_a_huge_refusal_is_not_dropped_for_its_size(job, site):
     step = job(command="stage", site_dir="public", deny="*.html").expect("gate-failed")
 
     assert 0 < len(step.summary.encode()) < 1024 * 1024
+
+
+def test_a_dry_run_shows_the_changed_words_and_none_of_them_takes_effect(job, site):
+    public = site(index="Home")
+    (public / "prices.html").write_text("<p>It is ten a month.")
+    job(**DEPLOY).expect("published")
+    lively = "@ana :tada: **bold** <b>|x ##[error]"
+    (public / "prices.html").write_text(f"<p>It is {html.escape(lively)} a month.")
+    site(index="Home", new=html.escape(f"::error::{lively}"))
+
+    step = job(**DEPLOY, dry_run="true", gate="report").expect("staged")
+
+    page = rendered(step.summary)
+    assert f"<code>It is <del>ten</del> <ins>{html.escape(lively)}</ins> a month.</code>" in page
+    assert any(line.startswith("It is ten @ana") for line in first_screen(step))
+    assert not re.search("@ana|:tada:", re.sub("<code.*?</code>", "", page, flags=re.S))
+    assert "[-ten-]" in step.log
+    assert "error" not in commands_in(step.log)
+
+
+def test_a_preview_has_its_own_heading_and_its_comment_links_to_what_differs(job, site, api, host):
+    site(index="Home", prices="Ten", same="Same")
+    job(**DEPLOY).expect("published")
+    site(prices="Nine")
+    job.on_pull_request(api.pulls.set(7, "a" * 40, "open"))
+    preview = DEPLOY | {"command": "preview", "site_url": host.url}
+
+    rehearsal, step = job(**preview, dry_run="true"), job(**preview).expect("published")
+
+    assert "<del>Ten</del> <ins>Nine</ins>" in rendered(rehearsal.summary)
+    assert first_screen(step)[0] == "✅ Preview of #7 is live"
+    [comment] = api.pulls.comments
+    links = re.findall(r'href="(.*?)"', rendered(comment["body"]))
+    assert links == [f"{host.url}pr-preview/pr-7/{path}" for path in ("", "prices.html")]
