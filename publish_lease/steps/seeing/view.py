@@ -26,7 +26,7 @@ def with_view(result: Result) -> Result:
         if files.removed or set(built.files).difference(files.added):
             message += "\nThe public build was not kept, so other files may have changed too."
     else:
-        comparison = compare_builds(public, built)
+        comparison = compare_builds(public, built, details.post_pages)
     return DryRunResult(**asdict(result) | fields_of(comparison, message, details))
 
 
