@@ -12,7 +12,14 @@ from tests.rigs.git_server import WRITE_TOKEN, GitServer
 from tests.rigs.github_api import GitHubApi
 from tests.rigs.repository import Repository
 
-pytest_plugins = ["tests.rigs.blogs", "tests.rigs.folders", "tests.rigs.past", "tests.rigs.seeded"]
+pytest_plugins = [
+    "tests.rigs.blogs",
+    "tests.rigs.folders",
+    "tests.rigs.hosts",
+    "tests.rigs.pages",
+    "tests.rigs.past",
+    "tests.rigs.seeded",
+]
 
 AMBIENT = (
     "ACTIONS_",
