@@ -15,15 +15,20 @@ class MemoryWorkspace:
     With a `head` it is a checkout, which has committed all its sources and knows these `parents`.
     """
 
-    in_place, folder = False, "public"
-
-    def __init__(self, *, sources, built, modes=None, head=None, parents=None):
+    def __init__(self, *, sources, built, modes=None, head=None, parents=None, in_place=False):
+        self.in_place, self.folder = in_place, "." if in_place else "public"
         self._sources, self.built, self._head, self._parents = sources, built, head, parents or {}
         self.checkout = self if head else None
         self.files = {
             path: ((modes or {}).get(path, FILE), object_id(BLOB, data))
             for path, data in built.items()
         }
+
+    branch, has_moved_on = "refs/heads/main", False
+
+    def move_on(self, commit, objects, files):
+        self._head, self._parents = commit, self._parents | {commit: [self._head]}
+        self.has_moved_on = True
 
     def resolve(self, name):
         return self._head
@@ -34,7 +39,7 @@ class MemoryWorkspace:
     def top_level(self):
         return {path.partition("/")[0] for path in self._sources}
 
-    def build(self, site_dir, exclude=()):
+    def build(self, site_dir, exclude=(), *, from_disk=False):
         return self
 
     def read_ahead(self, build, sources):
@@ -48,6 +53,7 @@ class MemoryWorkspace:
             read=self._sources.__getitem__,
             exists=self.exists,
             named=named,
+            in_place=self.in_place,
         )
 
     def post(self, path, patterns=()):
@@ -55,6 +61,15 @@ class MemoryWorkspace:
 
     def exists(self, path):
         return path in self._sources
+
+    def files_in(self, folder):
+        return sorted(path for path in self._sources if path.startswith(f"{folder}/"))
+
+    def read_file(self, path):
+        return self._sources[path]
+
+    def path_in_checkout(self, path):
+        return path
 
     def read(self, path, limit):
         return self.built[path]

@@ -5,48 +5,34 @@ python -m tests.sequences --sequences 20000
 
 import argparse
 import sys
-import time
 import traceback
 from collections import Counter
-from multiprocessing import Pool
 
-from tests.sequences.machine import play
+from tests.rigs.long_run import add_options, play_all
+from tests.sequences.branch import Branch
+from tests.sequences.hosted import Hosted
+from tests.sequences.in_place import InPlace
+from tests.sequences.sequence import play
 
-BATCH = 250  # sequences from each seed
+BATCH = 200  # sequences from each seed
+KINDS = (Branch, Hosted, Branch, Hosted, Branch, InPlace)  # the seeds take them in turn
 
 
 def tally(seed):
     seen = Counter()
     try:
-        play(seed, BATCH, seen)
+        play(KINDS[seed % len(KINDS)], seed, BATCH, seen)
     except Exception as error:
-        return seed, "".join(traceback.format_exception(error, limit=-1)), seen
-    return seed, None, seen
+        return "".join(traceback.format_exception(error, limit=-1)), seen
+    return None, seen
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sequences", type=int, default=1000, help=f"each seed gives {BATCH}")
-    parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--processes", type=int, help="default: one for each core")
+    parser.add_argument("--sequences", type=int, default=1200, help=f"each seed gives {BATCH}")
+    add_options(parser)
     options = parser.parse_args()
-
-    started, seen, failures = time.monotonic(), Counter(), 0
-    seeds = range(options.first_seed, options.first_seed - (-options.sequences // BATCH))
-    with Pool(options.processes) as pool:
-        for seed, violation, events in pool.imap_unordered(tally, seeds):
-            seen += events
-            if violation:
-                failures += 1
-                print(f"seed {seed}: {violation}", flush=True)
-    played = seen.pop("sequences")
-    for event, times in sorted(seen.items()):
-        print(f"{times:10,}  {event}")
-    print(
-        f"{played:,} sequences in {time.monotonic() - started:.0f} s. {failures} of"
-        f" {len(seeds)} seeds found a violation."
-    )
-    return failures > 0
+    return play_all(tally, -(-options.sequences // BATCH), options) > 0
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ class Publication:
     before: "Publication | None" = None  # where a rollback goes from here
     is_listed: bool = True  # as against a script's deploy, whose files nobody saw
     keep: tuple = ()
+    volatile: tuple = ()
     squashes: int = 0  # how many there had been by then
 
 
@@ -36,21 +37,35 @@ class Site:
     keep: tuple
     built: list  # the commits that are known to give its last build
     untouched: tuple | None = None  # the situation that its last deploy left
+    repeats: Publication | None = None  # what its last rollback restored, if that did not end green
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A build that is on the branch and has not been seen live."""
+
+    publication: Publication
+    keep: tuple
+    keys: frozenset = frozenset()
+    restores: Publication | None = None  # if it is a rollback's
+    situation: tuple | None = None  # that its deploy left
 
 
 def is_kept(path, keep):
     return path in ("CNAME", NOJEKYLL) or any(is_within(path, name) for name in keep)
 
 
+@dataclass
 class Model:
-    def __init__(self):
-        self.files = {}
-        self.sites = {}  # by folder
-        self.publications = {}  # by name, each with its folder
-        self.keys = {}
-        self.is_paused = False
-        self.has_had_source = False  # since `revision` put it there
-        self.squashes = 0
+    files: dict = field(default_factory=dict)
+    put_by: dict = field(default_factory=dict)  # for each file that a site published, its folder
+    sites: dict = field(default_factory=dict)  # by folder
+    pending: dict = field(default_factory=dict)  # by folder
+    publications: dict = field(default_factory=dict)  # by name, each with its folder
+    keys: dict = field(default_factory=dict)
+    is_paused: bool = False
+    has_had_source: bool = False  # since `revision` put it there
+    squashes: int = 0
 
     # Whose each file is.
 
@@ -58,7 +73,7 @@ class Model:
         """The folders of the sites inside this one, from here. A site ends with its folder."""
         return [
             other.removeprefix(joined(folder, ""))
-            for other in self.sites
+            for other in self.sites | self.pending
             if is_below(other, folder) and inside(self.files, other)
         ]
 
@@ -77,6 +92,33 @@ class Model:
     def kept(self, folder, keep):
         return {path: file for path, file in self.own(folder).items() if is_kept(path, keep)}
 
+    def keep_of(self, folder, default=()):
+        latest = self.pending.get(folder) or self.sites.get(folder)
+        return latest.keep if latest else default
+
+    def forget(self, folder):
+        self.sites.pop(folder, None)
+        self.pending.pop(folder, None)
+
+    def edit(self, files):
+        """Someone else has made the branch this."""
+        same = {
+            path
+            for path, file in files.items()
+            if path in self.files and self.files[path].data == file.data
+        }
+        self.files, self.put_by = files, {p: f for p, f in self.put_by.items() if p in same}
+
+    def lost_since(self, files, put_by, folder):
+        """What a deploy of this site has deleted or overwritten that another had put there."""
+        return {
+            path
+            for path, file in files.items()
+            if put_by.get(path) != folder
+            and path.rpartition("/")[2] not in (MARKER, NOJEKYLL)
+            and (path not in self.files or self.files[path].data != file.data)
+        }
+
     # Publishing.
 
     def why_not_put(self, folder, files, keep):
@@ -91,6 +133,8 @@ class Model:
     def is_older(self, folder, commit):
         site = self.sites.get(folder)
         standing = [*site.built, site.current.commit] if site else []
+        if folder in self.pending:
+            standing.append(self.pending[folder].publication.commit)
         return any(other and other.descends_from(commit) for other in standing)
 
     def is_public(self, folder, files, posts, settings):
@@ -123,10 +167,13 @@ class Model:
     def put(self, folder, files, keep):
         """The site's folder gets these files, beside the kept ones and the sites inside it."""
         after = self.kept(folder, keep) | self.less_nested(folder, files)
-        for ended in [s for s in self.sites if is_below(s, folder) and not inside(self.files, s)]:
-            del self.sites[ended]
+        for other in self.sites | self.pending:
+            if is_below(other, folder) and not inside(self.files, other):
+                self.forget(other)
         self.delete(joined(folder, path) for path in self.own(folder))
         self.files |= {joined(folder, path): file for path, file in after.items()}
+        ours = {joined(folder, path): folder for path in self.less_nested(folder, files)}
+        self.put_by = {p: f for p, f in self.put_by.items() if p in self.files} | ours
 
     def delete(self, paths):
         gone = set(paths)
@@ -136,72 +183,110 @@ class Model:
         """What a new publication replaces, and a rollback of it brings back."""
         if folder in self.sites:
             return self.sites[folder].current
+        if pending := self.pending.get(folder):
+            return pending.restores or pending.publication.before
         files = {path: file for path, file in self.own(folder).items() if path != MARKER}
         found = Publication(None, files, is_listed=False, squashes=self.squashes)
         return found if self.content(folder, files, keep) else None
 
-    def record(self, folder, publication, keep, key=None):
-        publication = replace(publication, keep=keep, squashes=self.squashes)
+    def claim(self, folder, publication, keep, **more):
+        publication = replace(publication, squashes=self.squashes)
+        self.pending[folder] = Pending(publication, keep, **more)
+
+    def settle(self, folder, *, is_late=False):
+        pending = self.pending.pop(folder)
+        self.record(folder, pending.publication, pending.keep, pending.keys)
+        self.sites[folder].untouched = pending.situation
+        self.sites[folder].repeats = pending.restores if is_late else None
+
+    def record(self, folder, publication, keep, keys):
+        publication = replace(publication, keep=keep)
         built = [publication.commit] if publication.is_listed else []
         self.sites[folder] = Site(publication, keep, built)
         self.publications[publication.name] = (folder, publication)
-        if key:
-            self.keys[key] = publication.name
+        self.keys = dict.fromkeys(keys, publication.name) | self.keys
 
     def record_script(self, folder, publication, keep, key):
         """Nobody saw what it deployed, so the commits of the last build still stand."""
         site = self.sites.get(folder)
-        self.record(folder, publication, keep, key)
+        self.record(folder, replace(publication, squashes=self.squashes), keep, filter(None, [key]))
+        self.put_by |= {joined(folder, path): folder for path in publication.files}
         if site:
             self.sites[folder].built = site.built
 
     # Rolling back.
 
     def last_good(self, folder):
-        site = self.sites.get(folder)
-        if site is None:
+        site, pending = self.sites.get(folder), self.pending.get(folder)
+        keep = self.keep_of(folder)
+        if pending:
+            way_back = pending.restores or self.as_it_is(folder, keep)
+        elif site:
+            published = self.content(folder, site.current.files, keep)
+            has_changed = published != self.content(folder, self.own(folder), keep)
+            way_back = site.current if has_changed else site.repeats or self._before(site)
+        else:
             return None
-        published = self.content(folder, site.current.files, site.keep)
-        has_changed = published != self.content(folder, self.own(folder), site.keep)
-        way_back = site.current if has_changed else site.current.before
         # What a first publication replaced is a site only if it has more than is kept.
-        is_site = way_back and (way_back.name or self.content(folder, way_back.files, site.keep))
+        is_site = way_back and (way_back.name or self.content(folder, way_back.files, keep))
         return way_back if is_site else None
+
+    def _before(self, site):
+        """A rollback passes over what the same commit built before, if that was the same."""
+        bad, earlier = site.current, site.current.before
+        while (
+            earlier
+            and earlier.commit is bad.commit is not None
+            and earlier.squashes == self.squashes
+        ):
+            differing = {path for path, _ in earlier.files.items() ^ bad.files.items()}
+            if any(p.endswith(".html") or not matches(p, bad.volatile) for p in differing):
+                break
+            earlier = earlier.before
+        return earlier
 
     def restorable(self, folder, publication, keep):
         """Its files, but for those that are now another site's, or kept and changed since."""
         kept = self.kept(folder, keep)
         files = self.less_nested(folder, publication.files)
+        if not publication.is_listed:  # a folder with a marker was a site, if a forgotten one
+            sites = [p.removesuffix(f"/{MARKER}") for p in files if p.endswith(f"/{MARKER}")]
+            files = {p: file for p, file in files.items() if not any(is_below(p, s) for s in sites)}
         return {path: file for path, file in files.items() if kept.get(path, file) == file}
 
     # Removing.
 
+    def latest(self):
+        """By folder, each site's pending build, or else its publication."""
+        public = {folder: site.current for folder, site in self.sites.items()}
+        return public | {folder: each.publication for folder, each in self.pending.items()}
+
     def why_not_remove(self, folder):
         listed = (
             joined(other, path)
-            for other, site in self.sites.items()
-            if is_below(folder, other) and site.current.is_listed
-            for path in site.current.files
+            for other, publication in self.latest().items()
+            if is_below(folder, other) and publication.is_listed
+            for path in publication.files
         )
-        is_anothers = folder not in self.sites and any(is_within(p, folder) for p in listed)
+        is_site = folder in self.sites | self.pending
+        is_anothers = not is_site and any(is_within(p, folder) for p in listed)
         return {"invalid"} if is_anothers or not folder else set()
 
-    def removable(self, folder, keep):
-        """From the root. A site's own CNAME goes with it, and what any site keeps stays."""
+    def removable(self, folder, *, is_closing):
+        """From the root. A site's own CNAME goes with it. `keep` holds no file of a preview."""
         if folder in self.files:
             return {folder}
-        if site := self.sites.get(folder):
-            built = site.current.files if site.current.is_listed else {}
-            return {
-                joined(folder, path)
-                for path in self.own(folder)
-                if not is_kept(path, (*keep, *site.keep)) or (path == "CNAME" and path in built)
-            }
-        kept = [
-            joined(other, name)
-            for other, site in self.sites.items()
-            if is_below(folder, other)
-            for name in site.keep
-        ]
-        paths = (joined(folder, path) for path in self.own(folder) if not is_kept(path, keep))
+        paths = {joined(folder, path) for path in self.own(folder)}
+        if is_closing:
+            return paths
+        if folder in self.sites | self.pending:
+            latest = self.latest()[folder]
+            gone = {path for path in self.own(folder) if not is_kept(path, self.keep_of(folder))}
+            gone |= (
+                {"CNAME"} & self.own(folder).keys() & set(latest.files if latest.is_listed else ())
+            )
+            return {joined(folder, path) for path in gone}
+        around = [other for other in self.sites | self.pending if is_below(folder, other)]
+        kept = [joined(other, name) for other in around for name in self.keep_of(other)]
+        paths -= {joined(folder, "CNAME"), joined(folder, NOJEKYLL)}
         return {path for path in paths if not is_kept(path, kept)}

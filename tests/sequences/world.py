@@ -1,18 +1,15 @@
 """A server, a source, a host and pull requests, all in memory, and the real commands over them."""
 
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from contextlib import contextmanager
 from itertools import count
-from urllib.parse import urlsplit
 
-from publish_lease.clock import Clock
 from publish_lease.commands.run import run
 from publish_lease.front.commands import COMMANDS, filled
 from publish_lease.front.dispatch import execute
 from publish_lease.git.objects import BLOB, COMMIT, FOLDER, TREE, encode_commit, encode_tree
 from publish_lease.git.remote import Extent
 from publish_lease.git.repository import Repository
-from publish_lease.model.observations import Response, Trigger, Workflow
+from publish_lease.model.observations import Trigger, Workflow
 from publish_lease.model.owner import Job, Owner
 from publish_lease.model.status import Refusal
 from publish_lease.model.target import Target
@@ -21,85 +18,69 @@ from publish_lease.steps.result import refused
 from publish_lease.store.layout import DEFAULT_STATE_BRANCH
 from publish_lease.store.snapshot import Store
 from tests.rigs.memory_remote import MemoryRemote
+from tests.rigs.memory_site import answer
 from tests.rigs.memory_step_cache import MemoryStepCache
 from tests.rigs.memory_workspace import MemoryWorkspace
-from tests.sequences.files import File, inside, matches, page
+from tests.sequences.files import File, inside
+from tests.sequences.source import Commit
+from tests.sequences.stand_ins import EPOCH, Connection, GitHub, Ticking, Workspace
+from tests.simulation.process import Killed
+from tests.simulation.records import STATE, Records
 
-TARGET = Target.parse("gh-pages")
+TARGET, SOURCE = Target.parse("gh-pages"), Target.parse("main")
+WORKFLOW = Workflow(name="Publish", path=".github/workflows/publish.yml")
+NO_FILES = MemoryWorkspace(sources={}, built={})
+DAY = 86400
 SITE_URL = "https://site.test/"
-EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
-
-
-@dataclass(frozen=True, eq=False)
-class Commit:
-    """Of the source. Its build has each post as a page, and every other file as it is."""
-
-    sha: str
-    files: dict = field(repr=False)
-    parent: "Commit | None" = field(repr=False)
-
-    def descends_from(self, other):
-        return self.parent is not None and (
-            self.parent is other or self.parent.descends_from(other)
-        )
-
-    @property
-    def posts(self):
-        return {path: file for path, file in self.files.items() if path.endswith(".md")}
-
-    @property
-    def build(self):
-        posts = self.posts
-        pages = {page_of(path): page(file.data.decode()) for path, file in posts.items()}
-        return {path: file for path, file in self.files.items() if path not in posts} | pages
-
-
-def page_of(post):
-    return f"{post.removeprefix('posts/').removesuffix('.md')}/index.html"
-
-
-class Ticking(Clock):
-    """Time that passes only in sleep, and ids that are the same in every run."""
-
-    def __init__(self):
-        self._seconds, self._ids = 0.0, count(1)
-
-    def now(self):
-        return EPOCH + timedelta(seconds=self._seconds)
-
-    def monotonic(self):
-        return self._seconds
-
-    def sleep(self, seconds):
-        self._seconds += seconds
-
-    def jitter(self):
-        return 0.5
-
-    def new_id(self):
-        return f"{next(self._ids):04x}" * 4
-
-
-class Workspace(MemoryWorkspace):
-    def build(self, site_dir, exclude=()):
-        self.files = {path: file for path, file in self.files.items() if not matches(path, exclude)}
-        return self
 
 
 class World:
-    def __init__(self):
-        self.server, self.clock = MemoryRemote(), Ticking()
+    def __init__(self, target=TARGET):
+        self.target, self.server, self.clock = target, MemoryRemote(), Ticking()
+        self.records = Records(self.server)
         self._step_cache = MemoryStepCache()  # as on one machine, where it outlives a squash
         self.commits = []
-        self.said = []  # by the last command, as it ran
-        self._numbers = count(1)
+        self.said, self.warned = [], []  # by the last command, as it ran
+        self.served = {}  # by the site's host: paths with their bytes
+        self._is_stuck = False
+        self.host = self.shell = None  # of a target that is not a branch
+        self._numbers, self._trees = count(1), {}
 
     @property
     def tip(self):
-        return self.server.refs.get(TARGET.ref)
+        return self.server.refs.get(self.target.ref)
 
     def branch(self):
-        return self._files(self.server.parsed(self.tip).tree, "") if self.tip else {}
+        if self.tip not in self._trees:
+            files = self._files(self.server.parsed(self.tip).tree, "") if self.tip else {}
+            self._trees = {self.tip: files}
+        return self._trees[self.tip]
+
+    def catch_up(self):
+        """The host takes what the branch has."""
+        self.served = {path: file.data for path, file in self.branch().items()}
+
+    @contextmanager
+    def stuck(self):
+        """The host takes no push meanwhile."""
+        self._is_stuck = True
+        yield
+        self._is_stuck = False
+
+    @contextmanager
+    def without_last(self, commits):
+        """Look at the branch as it was so many commits ago."""
+        refs, tip = self.server.refs, self.tip
+        for _ in range(commits):
+            refs[self.target.ref] = self.server.parsed(self.tip).parents[0]
+        yield
+        if commits:
+            refs[self.target.ref] = tip
+
+    def documents(self, folder):
+        """Those in a folder of the state branch."""
+        files = self.records.files(self.server.refs.get(STATE))
+        return [self.records.read(b) for path, b in files.items() if path.startswith(folder)]
 
     def commit(self, files, parent):
         """Add to the source."""
@@ -110,17 +91,25 @@ class World:
 
     def push(self, files):
         """As a person or a script does."""
-        self.server.refs[TARGET.ref] = self._commit(files, self.tip)
+        self.server.refs[self.target.ref] = self._commit(files, self.tip)
+        self.catch_up()
+
+    def lose_state(self):
+        del self.server.refs[STATE]
+
+    def lose_lock(self):
+        del self.server.refs[self.target.lock_ref]
 
     def squash(self):
         """Force-push the branch as one commit, and prune all that no ref leads to any more."""
         server = self.server
-        server.refs[TARGET.ref] = self._commit(self.branch(), None)
+        server.refs[self.target.ref] = self._commit(self.branch(), None)
         reachable = Repository(server, self.clock)
         reachable.fetch(list(server.refs.values()), None, Extent.EVERYTHING)
         self.server = MemoryRemote()
         self.server.refs = server.refs
         self.server.objects = {s: o for s, o in server.objects.items() if s in reachable.cache}
+        self.records = Records(self.server)
 
     def workspace(self, commit, checkout):
         """`checkout` is "full", "shallow", or "none" for a job that has only the files."""
@@ -134,12 +123,38 @@ class World:
             parents={each.sha: [each.parent.sha] if each.parent else [] for each in known},
         )
 
-    def do(self, command, commit=None, checkout="none", pull_request=None, script=None, **options):
-        """Run a real command as a fresh process, in a workflow run on that commit."""
-        request = filled(COMMANDS[command].request, {"target": TARGET, **options})
-        repository, self.said = Repository(self.server, self.clock), []
-        job = Job(server="https://github.test", repository="acme/site", run_id=next(self._numbers))
-        workflow = Workflow(name="Publish", path=".github/workflows/publish.yml")
+    def do(self, command, commit=None, checkout="none", **options):
+        """Run a real command as a fresh process, in a workflow run on that commit.
+
+        Return its result, or None if it was killed.
+        """
+        script, before = options.pop("script", None), options.pop("before", None)
+        pull_requests, workspace = options.pop("pull_request", None), options.pop("workspace", None)
+        request = filled(COMMANDS[command].request, {"target": self.target, **options})
+        repository = Repository(Connection(self.server, before or (lambda _: None)), self.clock)
+        job = Job(
+            server="https://github.test",
+            repository="acme/site",
+            run_id=next(self._numbers),
+            event="pull_request" if pull_requests else "push",
+        )
+        said, warned, taken = [], [], [self.tip]
+        if workspace is None:
+            workspace = self.workspace(commit, checkout) if commit else NO_FILES
+
+        def follow_the_branch():
+            if taken[-1] != self.tip and not self._is_stuck:
+                taken.append(self.tip)
+                self.catch_up()
+
+        def get(url, timeout):
+            follow_the_branch()
+            return answer(self.host.served() if self.host else self.served, url)
+
+        def warn(text, *_):
+            said.append(text)
+            warned.append(text)
+
         context = Context(
             store=Store(
                 repository,
@@ -148,28 +163,28 @@ class World:
                 step_cache=self._step_cache,
             ),
             owner=Owner(job=job),
-            runs=None,  # nobody waits, so nobody asks
-            workspace=self.workspace(commit, checkout)
-            if commit
-            else MemoryWorkspace(sources={}, built={}),
-            get=self._serve,
+            runs=GitHub(),
+            workspace=workspace,
+            get=get,
             source_repository=lambda: repository,
-            say=lambda text, *_: self.said.append(text),
-            warn=lambda text, *_: self.said.append(text),
-            trigger=commit and Trigger(workflow=workflow, commit=commit.sha, ref="refs/heads/main"),
-            pull_requests=pull_request,
+            say=lambda text, *_: said.append(text),
+            warn=warn,
+            trigger=commit and Trigger(workflow=WORKFLOW, commit=commit.sha, ref=SOURCE.ref),
+            pull_requests=pull_requests,
             remember=lambda _: None,
+            shell=self.shell if options.get("deploy_command") else None,
         )
         self.clock.sleep(60)
         try:
             return run(context, request, script) if script else execute(context, request)
         except Refusal as refusal:
             return refused(refusal)
-
-    def _serve(self, url, timeout):
-        path, files = urlsplit(url).path, self.branch()
-        file = files.get(path[1:] + "index.html" * path.endswith("/"))
-        return Response(status=200, body=file.data) if file else Response(status=404)
+        except Killed:
+            self.clock.sleep(DAY)  # so its lease has expired
+            return None
+        finally:
+            self.said, self.warned = said, warned
+            follow_the_branch()
 
     def _commit(self, files, parent):
         message = f"Change {next(self._numbers)}"
@@ -193,24 +208,3 @@ class World:
             else:
                 files[prefix + name] = File(self.server.objects[sha][1], mode)
         return files
-
-
-class Script:
-    """The command that `run` starts."""
-
-    def __init__(self, work, status):
-        self._work, self._status = work, status
-        self.has_started = False
-
-    def start(self, lease_id):
-        self.has_started = True
-        self._work()
-
-    def wait(self, seconds):
-        return self._status
-
-    def stragglers(self):
-        return []
-
-    def stop(self):
-        return []

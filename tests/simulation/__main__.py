@@ -6,10 +6,8 @@ python -m tests.simulation --replay 4711
 
 import argparse
 import sys
-import time
-from collections import Counter
-from multiprocessing import Pool
 
+from tests.rigs.long_run import add_options, play_all
 from tests.rigs.memoized import memoized
 from tests.simulation.history import History
 from tests.simulation.records import Violation
@@ -34,15 +32,14 @@ def first_of(violation):
 
 
 def tally(seed):
-    seed, violation, world = play(seed)
-    return seed, violation, world.seen
+    _, violation, world = play(seed)
+    return violation, world.seen
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--histories", type=int, default=2000)
-    parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--processes", type=int, help="default: one for each core")
+    add_options(parser)
     parser.add_argument("--replay", type=int, metavar="SEED")
     options = parser.parse_args()
 
@@ -53,21 +50,7 @@ def main():
         print(violation or "No violation.")
         return violation is not None
 
-    started, seen, failures = time.monotonic(), Counter(), 0
-    seeds = range(options.first_seed, options.first_seed + options.histories)
-    with Pool(options.processes) as pool:
-        for seed, violation, events in pool.imap_unordered(tally, seeds, chunksize=50):
-            seen += events
-            if violation:
-                failures += 1
-                print(f"seed {seed}: {violation}", flush=True)
-    for event, times in sorted(seen.items()):
-        print(f"{times:10,}  {event}")
-    print(
-        f"{len(seeds):,} histories in {time.monotonic() - started:.0f} s, {failures} with a"
-        " violation."
-    )
-    return failures > 0
+    return play_all(tally, options.histories, options, at_once=50) > 0
 
 
 if __name__ == "__main__":

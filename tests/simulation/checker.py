@@ -3,7 +3,8 @@
 from collections import Counter
 
 from publish_lease.model.status import Status
-from tests.simulation.records import STATE, require
+from tests.simulation.delivery_checker import DeliveryChecker
+from tests.simulation.records import SOURCE, STATE, SYNCED, require
 from tests.simulation.site_checker import SiteChecker
 
 UNSURE = (Status.UNREACHABLE, Status.DENIED, Status.CANCELLED)
@@ -15,9 +16,10 @@ UNTRUE = "a command's result does not match what it pushed"
 class Checker:
     def __init__(self, world):
         self._world, self._server, self._records = world, world.server, world.records
-        self.sites = SiteChecker(world)
+        self.sites, self.deliveries = SiteChecker(world), DeliveryChecker(world)
         self._receipts = Counter()  # by target and fence
         self._released = set()
+        self._committed = set()  # the keys whose post `commit-post` took to the source
         self.paused = set()  # the targets whose pause has returned, with no resume begun since
 
     def after_push(self, process, before):
@@ -26,6 +28,7 @@ class Checker:
             old, new = self._records.lock(target, before), self._records.lock(target)
             self._check_holders(process, old, new)
             self._check_writes(process, old["holder"], before, after)
+            self.deliveries.after_push(process, before)
             ended = range(1, new["fence"] + (new["holder"] is None))
             counts = [self._receipts[target, fence] for fence in range(1, new["fence"] + 1)]
             require(
@@ -55,6 +58,23 @@ class Checker:
                 "a lease is held after its release",
             )
         self.sites.after_command(process, result)
+        if process.request.target is SYNCED:
+            self.deliveries.after_command(process, result)
+
+    def at_the_end(self, targets):
+        """The last publish had every post of the source, so each one's key is published."""
+        for key in self._committed:
+            require((targets[0], key) in self.sites.keys, "a post is public, and its key is free")
+
+    def _check_commit(self, process, old_tip, records):
+        key, files = process.job.key, self._records.files
+        added = files(self._server.refs[SOURCE]).keys() - files(old_tip).keys()
+        require(added == {process.request.build.source_post}, "it committed more than its post")
+        has_key = any(key in record.get("idempotency_keys", ()) for record in records)
+        require(has_key, "a post reached the source without its key")
+        require(key not in self._committed, "a key's work was done twice")
+        self._committed.add(key)
+        self._world.note("a post was committed")
 
     def _check_holders(self, process, old, new):
         was, now = old["holder"], new["holder"]
@@ -95,7 +115,8 @@ class Checker:
         old, new = records.files(before.get(STATE)), records.files(after.get(STATE))
         touched = {path for path, _ in old.items() ^ new.items()} if old is not new else ()
         moved = target.ref and before.get(target.ref) != after.get(target.ref)
-        if moved or any(path.startswith(HOLDERS_ONLY) for path in touched):
+        has_committed = before.get(SOURCE) != after.get(SOURCE)
+        if moved or has_committed or any(path.startswith(HOLDERS_ONLY) for path in touched):
             require(holder and holder["lease_id"] == process.lease_id, "a replaced holder wrote")
 
         claim, publications = {}, []
@@ -107,8 +128,15 @@ class Checker:
                 publications.append(records.read(new[path]))
             elif path.startswith("pending/") and path in new:
                 claim = records.read(new[path])
-                if process.command == "stage":
+                if target is SYNCED:
+                    self.deliveries.after_claim(claim)
+                    if claim.get("restores"):
+                        self.sites.undone.add((target, ""))
+                is_begun = claim.get("delivery") == "unfinished" and not claim.get("failure")
+                if process.command == "stage" or (is_begun and not claim.get("restores")):
                     require(target not in self.paused, "a claim landed after pause")
+        if has_committed:
+            self._check_commit(process, before[SOURCE], [claim, *publications])
         if moved:
             is_removal = any(publication["removes"] for publication in publications)
             is_rollback = claim.get("restores") or claim.get("restores_sha")
@@ -118,3 +146,5 @@ class Checker:
             self.sites.after_move(process, deed, claim, before.get(target.ref), after[target.ref])
         for publication in publications:
             self.sites.after_publication(target, publication, new)
+            if target is SYNCED:
+                self.deliveries.after_publication(publication)

@@ -2,21 +2,24 @@
 
 from functools import partial
 
+from tests.simulation.bots import Bots
 from tests.simulation.job import Job
-from tests.simulation.records import STATE, require
+from tests.simulation.records import BRANCH, HOSTED, STATE, SYNCED, require
 from tests.simulation.workflows import LONG_WAIT, Workflows
-from tests.simulation.world import BRANCH, FAULTS_STOP, HOSTED, World
+from tests.simulation.world import FAULTS_STOP, World
 
 END_OF_TIME = 4000
+TARGETS = [[BRANCH]] * 6 + [[HOSTED]] * 2 + [[SYNCED]] * 4 + [[BRANCH, HOSTED], [BRANCH, SYNCED]]
 
 
 class History:
     def __init__(self, seed):
         self.world = World(seed)
         self.random = self.world.random
-        self._workflows = Workflows(self.world)
+        self._has_bots = self.random.random() < 0.15
+        self._workflows = (Bots if self._has_bots else Workflows)(self.world)
         self._active = self._resumes = 0
-        self._targets = self.random.choice([[BRANCH]] * 6 + [[HOSTED]] * 3 + [[BRANCH, HOSTED]])
+        self._targets = self.random.choice([[BRANCH], [SYNCED]] if self._has_bots else TARGETS)
 
     def play(self):
         """Raises Violation if the history breaks a guarantee."""
@@ -24,18 +27,19 @@ class History:
         spread, publishers = choice((1, 5, 30)), self.random.randint(2, 4)
         if workflows.has_follow_on:
             self.world.on_deploy = lambda tip: self._cast(uniform(0, 3), workflows.follow_on, tip)
-        if BRANCH in self._targets and self.random.random() < 0.15:
+        if BRANCH in self._targets and not self._has_bots and self.random.random() < 0.15:
             publishers -= 2
             for number, at in enumerate(sorted(uniform(0, spread) for _ in range(3))):
                 is_closed = number == 2 and choice((True, True, False))
                 self._cast(at, partial(workflows.preview, is_closed=is_closed), BRANCH)
         for _ in range(publishers):
             target = choice(self._targets)
-            guarded = workflows.to_branch if target is BRANCH else workflows.to_host
+            guarded = workflows.hand_over if target is HOSTED else workflows.publish
             self._cast(uniform(0, spread), choice([guarded] * 3 + [workflows.lease_only]), target)
 
         deeds = [self._revoke, self._pause] * 2 + [self._repair, self.world.push_by_hand]
         deeds += [self._remove] * 3 * ("docs" in workflows.folders and BRANCH in self._targets)
+        deeds += [workflows.rebuild] * 4 if self._has_bots else []
         for _ in range(choice((0, 1, 1, 2))):
             self._cast(uniform(0, spread + 6), choice(deeds), choice(self._targets))
         if any(workflows.keys):
@@ -67,7 +71,7 @@ class History:
             result = job.do("pause")
         # A resume that is still under way, or lost on the way, may land at any time.
         if result and not result.exit_code and resumes == self._resumes == 0:
-            self.world.checker.paused |= {target} if scope else {BRANCH, HOSTED}
+            self.world.checker.paused |= {target} if scope else {BRANCH, HOSTED, SYNCED}
         self.world.scheduler.sleep(self.random.uniform(1, 20))
         self._resume(scope)
 
@@ -78,13 +82,12 @@ class History:
             job.do("resume")
 
     def _repair(self, target):
-        command, folder = "reconcile", ""
-        if target is BRANCH:
-            command = self.random.choice(("reconcile", "rollback"))
-            folder = self.random.choice(self._workflows.folders)
+        command = "reconcile" if target is HOSTED else self.random.choice(("reconcile", "rollback"))
+        folder = self.random.choice(self._workflows.folders) if target is BRANCH else ""
         with self._operator(target, folder) as job:
             self.world.scheduler.sleep(self.random.uniform(0, 10))
-            job.do(command, wait=LONG_WAIT, verify_timeout=10)
+            options = self._workflows.host_options(target)
+            job.do(command, wait=LONG_WAIT, verify_timeout=10, **options)
 
     def _remove(self, _):
         with self._operator(BRANCH, "docs") as job:
@@ -109,9 +112,10 @@ class History:
             self._resume(None)
         for target in self._targets:
             folder = self.random.choice(self._workflows.folders) if target is BRANCH else ""
-            options = self._workflows.options(folder)
+            options = self._workflows.options(folder, target)
             with self._operator(target, folder) as job:
-                if target is BRANCH:
+                job.workspace = self._workflows.checkout()
+                if target is not HOSTED:
                     results = [job.do("deploy", wait=LONG_WAIT, tolerate=(), **options)]
                 else:
                     results = [job.do("acquire", wait=LONG_WAIT)]
@@ -120,6 +124,7 @@ class History:
                         world.hosts[target].deploy(dict(job.workspace.built))
             for result in filter(None, (*results, job.post)):
                 require(not result.exit_code, f"the last publish failed: {result.message}")
+        world.checker.at_the_end(self._targets)
         with self._operator(None) as job:
             job.do("audit")
 

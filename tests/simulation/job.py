@@ -1,5 +1,7 @@
 """One job of a workflow run, whose steps are the real commands."""
 
+from functools import partial
+
 from publish_lease.commands.run import run
 from publish_lease.front.commands import COMMANDS, filled
 from publish_lease.front.dispatch import execute
@@ -14,8 +16,10 @@ from publish_lease.steps.result import Result, refused
 from publish_lease.store.layout import DEFAULT_STATE_BRANCH
 from publish_lease.store.snapshot import Store
 from tests.rigs.memory_pull_requests import MemoryPullRequests
+from tests.rigs.memory_shell import MemoryShell
 from tests.simulation.process import Killed, Process
 from tests.simulation.surroundings import GitHub, workspace_at
+from tests.simulation.uploads import Upload
 
 
 class Job:
@@ -89,7 +93,7 @@ class Job:
 
         def look_up():
             process.step()
-            return self.world.pull_request[-1]
+            return {1: self.world.pull_request[-1]}
 
         repository = Repository(process, process)
         return Context(
@@ -106,4 +110,5 @@ class Job:
             trigger=self.trigger,
             pull_requests=self.event and MemoryPullRequests(self.event, look_up, {}),
             remember=remember,
+            shell=MemoryShell(partial(Upload, process)),
         )

@@ -24,8 +24,10 @@ class Process(Clock):
         self.world, self.job, self.command, self.request = world, job, command, request
         self.script, self.lease_id = script, request.lease_id
         self.keys_at_start = dict(world.checker.sites.keys)
+        self.acknowledged_at_start = set(world.checker.deliveries.acknowledged)
+        self.held_keys_at_start = set(world.checker.deliveries.held_keys)
         self.landed = []  # what its pushes did, in the checker's words
-        self._is_dead = self._is_interrupted = False
+        self.is_dead = self._is_interrupted = False
 
     @property
     def is_repair(self):
@@ -46,12 +48,12 @@ class Process(Clock):
         return f"{self.world.random.getrandbits(64):016x}"
 
     def sleep(self, seconds):
-        if self._is_dead:
+        if self.is_dead:
             raise Killed
         try:
             self.world.scheduler.sleep(seconds)
         except GreenletExit:  # a history that failed is being thrown away
-            self._is_dead = True
+            self.is_dead = True
             raise
 
     def step(self):
@@ -63,7 +65,7 @@ class Process(Clock):
             else world.random.uniform(0.01, 0.1)
         )
         if world.fault("crash"):
-            self._is_dead = True
+            self.is_dead = True
             raise Killed
         if not self._is_interrupted and world.fault("cancel"):
             self._is_interrupted = True

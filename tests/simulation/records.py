@@ -3,9 +3,13 @@
 import msgspec
 
 from publish_lease.git.objects import FOLDER
+from publish_lease.model.target import Target
 from publish_lease.store.layout import DEFAULT_STATE_BRANCH
 
 STATE = f"refs/heads/{DEFAULT_STATE_BRANCH}"
+SOURCE = "refs/heads/main"
+BRANCH, HOSTED = Target.parse("gh-pages"), Target.parse("environment:production")
+SYNCED = Target.parse("environment:bucket")  # `deploy-command` deploys it, and a job step HOSTED
 NO_LOCK = {"holder": None, "fence": 0, "target_tip": None}
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from publish_lease.model.status import Status
-from tests.simulation.records import require
+from tests.simulation.records import BRANCH, require
 from tests.simulation.surroundings import FOLDERS, PREVIEW
 
 MARKER = "publish-lease.json"
@@ -17,7 +17,7 @@ class SiteChecker:
     def __init__(self, world):
         self._world, self._records = world, world.records
         self._published = Counter()  # by target, folder and candidate
-        self._undone = set()  # the folders of the branch that were ever rolled back or removed
+        self.undone = set()  # each site that was ever rolled back or removed, by target and folder
         self._keys_pushed = {}  # each with the folder that its post went to
         self._previewed = -1  # the latest event of the pull request that the branch has followed
         self.keys = {}  # by target and key, the publication
@@ -29,7 +29,7 @@ class SiteChecker:
         for key in publication["idempotency_keys"]:
             require((target, key) not in self.keys, "a key was published twice")
             self.keys[target, key] = publication["publication_id"]
-        if target.is_branch and folder in self._undone:
+        if (target, folder) in self.undone:
             return
         for candidate in publication["candidates"]:
             receipt = self._records.read(state[f"candidates/{candidate[:2]}/{candidate}.json"])
@@ -54,7 +54,7 @@ class SiteChecker:
         if deed == "deployed":
             self._check_deploy(process, claim, changed, new)
         else:
-            self._undone.add(folder)
+            self.undone.add((BRANCH, folder))
             self._keys_pushed = {k: f for k, f in self._keys_pushed.items() if f != folder}
 
     def after_command(self, process, result):
@@ -70,7 +70,7 @@ class SiteChecker:
 
     def _check_deploy(self, process, claim, changed, new):
         folder, key = process.job.folder, process.job.key
-        if folder not in self._undone:
+        if (BRANCH, folder) not in self.undone:
             is_news = {path.rpartition("/")[2] for path in changed} != {MARKER}
             require(is_news or (self.others_pushed and not folder), "a build was deployed twice")
             require(

@@ -1,8 +1,7 @@
 """What the commands see besides git: a source, its builds, GitHub, a script and a host."""
 
-from urllib.parse import urlsplit
-
-from publish_lease.model.observations import Liveness, Response, Workflow, WorkflowRun
+from publish_lease.model.observations import Liveness, Workflow, WorkflowRun
+from tests.rigs.memory_site import answer
 from tests.rigs.memory_workspace import MemoryWorkspace
 
 POSTS = "posts/*.md"
@@ -121,6 +120,4 @@ class Host:
         )
 
     def get(self, url):
-        path = urlsplit(url).path[1:]
-        body = self.files.get(path + "index.html" * path.endswith("/"))
-        return Response(status=404) if body is None else Response(status=200, body=body)
+        return answer(self.files, url)

@@ -1,6 +1,7 @@
 """Seeded histories keep every guarantee, and the checker notices when a rule is broken."""
 
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -14,8 +15,11 @@ from publish_lease.steps.lease import ending
 from publish_lease.steps.receipts import settle
 from publish_lease.store import transact
 from publish_lease.store.write import Write
+from tests.rigs.planted import give_a_changed_file_its_old_time, let_readback_settle_half_an_upload
 from tests.simulation.__main__ import play
 from tests.simulation.checker import UNTRUE
+from tests.simulation.delivery_checker import NOT_DELIVERED
+from tests.simulation.records import BRANCH, SOURCE
 from tests.simulation.surroundings import GitHub, Script
 from tests.simulation.world import FAULTS
 
@@ -43,6 +47,10 @@ OUTCOMES = {
     "remove: removed",
     "run: already-published",
     "run: released",
+    "deploy: deploy-failed",
+    "rollback: rolled-back",
+    "an upload was stopped",
+    "a post was committed",
 }
 
 
@@ -76,11 +84,11 @@ def never_look_for_a_lost_push(patch):
     patch.setattr(transact, "_has_landed", lambda view, moves: False)
 
 
-def move_the_target_without_the_lock(patch):
+def move_without_the_lock(branch, patch):
     push = transact._push
 
     def in_two_steps(view, moves, builder):
-        deploy = {ref: move for ref, move in moves.items() if ref == "refs/heads/gh-pages"}
+        deploy = {ref: move for ref, move in moves.items() if ref == branch}
         failure = push(view, {ref: moves[ref] for ref in moves if ref not in deploy}, builder)
         return push(view, deploy, builder) if deploy and failure is None else failure
 
@@ -128,7 +136,9 @@ def overlook_what_a_script_left_running(patch):
     [
         pytest.param(force_the_push, "two holders", id="rule 1"),
         pytest.param(never_look_for_a_lost_push, UNTRUE, id="rule 3"),
-        pytest.param(move_the_target_without_the_lock, "a replaced holder wrote", id="rule 8"),
+        pytest.param(
+            partial(move_without_the_lock, BRANCH.ref), "a replaced holder wrote", id="rule 8"
+        ),
         pytest.param(take_expiry_for_proof, "two holders", id="rule 11"),
         pytest.param(
             forget_an_id_that_never_held, "a lease is held after its release", id="rule 13"
@@ -144,6 +154,11 @@ def overlook_what_a_script_left_running(patch):
         ),
         pytest.param(trust_the_event_of_a_preview, "a late run", id="rule 36"),
         pytest.param(overlook_what_a_script_left_running, "run freed its lease", id="run"),
+        pytest.param(let_readback_settle_half_an_upload, NOT_DELIVERED, id="half an upload"),
+        pytest.param(give_a_changed_file_its_old_time, "a sync tool skipped", id="file times"),
+        pytest.param(
+            partial(move_without_the_lock, SOURCE), "a replaced holder wrote", id="commit-post"
+        ),
     ],
 )
 def test_the_checker_reports_a_broken_rule(break_rule, expected, monkeypatch):

@@ -3,7 +3,7 @@
 from publish_lease.model.observations import PullRequest, Trigger
 from publish_lease.model.status import Status
 from tests.simulation.job import Job
-from tests.simulation.records import require
+from tests.simulation.records import BRANCH, SYNCED, require
 from tests.simulation.surroundings import (
     FOLLOW_ON,
     POSTS,
@@ -13,7 +13,6 @@ from tests.simulation.surroundings import (
     revision_id,
     workspace_at,
 )
-from tests.simulation.world import BRANCH
 
 LONG_WAIT = 3000
 PUBLIC = (Status.PUBLISHED, Status.ALREADY_PUBLISHED)
@@ -28,8 +27,8 @@ class Workflows:
         self.has_follow_on = self.random.random() < 0.08
         self._is_read_back = self.random.random() < 0.7
 
-    def options(self, folder=""):
-        return {
+    def options(self, folder="", target=BRANCH):
+        return self.host_options(target) | {
             "site_dir": "public",
             "site_url": f"https://site.test/{folder}".rstrip("/") + "/"
             if self._is_read_back
@@ -39,10 +38,17 @@ class Workflows:
             "keep": ("notes",),
         }
 
-    def to_branch(self, target):
+    def checkout(self):
+        return workspace_at(self.world.revision)
+
+    def host_options(self, target):
+        return {"deploy_command": "sync", "keep_builds": 2} if target is SYNCED else {}
+
+    def publish(self, target):
         """`deploy`, or `acquire` and `publish`. A bot writes its post once it has the lease."""
         world, choice = self.world, self.random.choice
-        folder, key, is_one_step = choice(self.folders), choice(self.keys), choice((True, False))
+        folder = choice(self.folders) if target is BRANCH else ""
+        key, is_one_step = choice(self.keys), choice((True, False))
         written = None if key else world.commit_post()
 
         def attempt(run_id, number):
@@ -51,22 +57,23 @@ class Workflows:
                     return job.outcome == "success"
                 revision = written or world.commit_post()
                 job.workspace = workspace_at(choice((revision, world.revision)))
-                options = self.options(folder) | self._verification()
+                options = self.options(folder, target) | self._verification(target)
                 if is_one_step:
                     result = self._in_line(job, "deploy", **options)
                 else:
                     result = job.do("publish", lease_id=job.lease_id, **options)
                 if result:
-                    self._check_follow_on(result)
-                    is_anothers = key and result.result is Status.ALREADY_PUBLISHED
-                    if result.result in PUBLIC and not is_anothers:
-                        page = f"{folder}/{page_of(revision)}".lstrip("/")
-                        world.checker.sites.acknowledged.add(page)
+                    if target is BRANCH:
+                        self._check_follow_on(result)
+                    # With a key, a run may finish another's work in place of its own.
+                    may_finish = result.result is Status.ALREADY_PUBLISHED or target is SYNCED
+                    if result.result in PUBLIC and not (key and may_finish):
+                        self._acknowledge(target, f"{folder}/{page_of(revision)}".lstrip("/"))
             return job.outcome == "success"
 
         self._attempts(attempt)
 
-    def to_host(self, target):
+    def hand_over(self, target):
         """A build job hands over to a deploy job. A re-run repeats only what failed."""
         world, key = self.world, self.random.choice(self.keys)
         artifact, handed = workspace_at(world.commit_post()), []
@@ -136,6 +143,10 @@ class Workflows:
 
         self._attempts(attempt)
 
+    def _acknowledge(self, target, page):
+        checker = self.world.checker
+        (checker.sites if target is BRANCH else checker.deliveries).acknowledged.add(page)
+
     def _attempts(self, attempt):
         """Run a workflow, and perhaps re-run it if it fails."""
         run_id = self.world.new_run()
@@ -163,9 +174,9 @@ class Workflows:
         if renewed and not renewed.exit_code:
             self.world.push_by_hand(job.target)
 
-    def _verification(self):
+    def _verification(self, target):
         on_failure = self.random.choice(("keep", "keep", "keep", "rollback"))
-        if self.has_follow_on:  # it waits for longer than any fault lasts
+        if self.has_follow_on and target is BRANCH:  # it waits for longer than any fault lasts
             return {"on_failure": on_failure, "follow_on": (FOLLOW_ON.name,), "verify_timeout": 600}
         return {"on_failure": on_failure, "verify_timeout": 10}
 

@@ -8,16 +8,15 @@ from publish_lease.clock import Clock
 from publish_lease.git.commit_builder import CommitBuilder
 from publish_lease.git.remote import Move
 from publish_lease.git.repository import Repository
-from publish_lease.model.target import Target
 from tests.rigs.memory_remote import MemoryRemote
 from tests.rigs.memory_step_cache import MemoryStepCache
 from tests.simulation.checker import Checker
 from tests.simulation.process import EPOCH
-from tests.simulation.records import Records
+from tests.simulation.records import BRANCH, HOSTED, SYNCED, Records
 from tests.simulation.scheduler import Scheduler
 from tests.simulation.surroundings import Host
+from tests.simulation.uploads import Bucket
 
-BRANCH, HOSTED = Target.parse("gh-pages"), Target.parse("environment:production")
 FAULTS_STOP = 150  # seconds into a history
 
 # The chance of each fault at each place where it can strike. A history has about half of them.
@@ -32,6 +31,9 @@ FAULTS = {
     "torn listing": 0.8,
     "API error": 0.4,
     "lagging site": 0.5,
+    "slow upload": 0.15,
+    "failed upload": 0.12,
+    "late upload": 0.6,
     "clock skew": 0.5,
 }
 
@@ -43,7 +45,7 @@ class World:
         self.server = MemoryRemote()
         self.records = Records(self.server)
         self.checker = Checker(self)
-        self.hosts = {BRANCH: Host(self), HOSTED: Host(self)}
+        self.hosts = {BRANCH: Host(self), HOSTED: Host(self), SYNCED: Bucket()}
         self.sends_date = self.random.random() < 0.8
         # Both are costly, so only some histories have them. Jobs share the cache, and damage it.
         self.step_cache = MemoryStepCache(self.random) if self.random.random() < 0.25 else None
@@ -100,10 +102,14 @@ class World:
 
     def push_by_hand(self, target):
         if target is BRANCH:
-            tip = self.server.refs.get(target.ref)
-            builder = CommitBuilder(Repository(self.server, Clock()), EPOCH)
-            note = {f"notes/{self.random.getrandbits(32)}.txt": builder.file(b"by hand")}
-            move = Move(tip, builder.commit(tip, note, [tip], "By hand"))
-            assert self.server.push({target.ref: move}, list(builder.objects.values()), 0) is None
+            self.commit_by_hand(target.ref, f"notes/{self.random.getrandbits(32)}.txt")
             self.checker.sites.others_pushed = True
             self.note("a person's push")
+
+    def commit_by_hand(self, ref, path):
+        tip, builder = (
+            self.server.refs.get(ref),
+            CommitBuilder(Repository(self.server, Clock()), EPOCH),
+        )
+        move = Move(tip, builder.commit(tip, {path: builder.file(b"by hand")}, [tip], "By hand"))
+        assert self.server.push({ref: move}, list(builder.objects.values()), 0) is None

@@ -1,28 +1,20 @@
 """The moves that Hypothesis chooses from: what authors, workflows and people do to one branch."""
 
-import sys
+from dataclasses import replace
 from itertools import product
-from unittest.mock import patch
 
-import hypothesis
-from hypothesis import HealthCheck, Phase
-from hypothesis.internal.conjecture.engine import ConjectureRunner
 from hypothesis.stateful import (
-    RuleBasedStateMachine,
     initialize,
     precondition,
     rule,
-    run_state_machine_as_test,
 )
-from hypothesis.strategies import none, sampled_from
+from hypothesis.strategies import integers, none, sampled_from
 
 from publish_lease.model.observations import PullRequest
-from tests.rigs.memoized import memoized
+from tests.sequences.deploys import Deploys
 from tests.sequences.files import EXECUTABLE, LINK, File, edited, is_within, joined, page
 from tests.sequences.model import Settings
-from tests.sequences.referee import Referee
-
-MOVES = 6  # in a sequence, after its first deploy
+from tests.sequences.sequence import Sequence
 
 # Few names, so that they often meet: docs is a site, a folder of another, a file and a link.
 SAME = None  # as the last move's
@@ -80,6 +72,10 @@ KEYS = sampled_from([None, None, None, "monday", "monday", "tuesday"])
 BACK = sampled_from([0, 1, 2, 3])  # how far from the latest
 FIRST = {"index.html": page("Home"), "feed.xml": File(b"Monday"), "posts/thaw.md": File(b"Thaw")}
 FOUND = sampled_from([(), (), ("CNAME", "notes/todo.txt"), ("index.html", "docs/old.html")])
+ROLLBACKS = sampled_from(
+    ["once", "once", "once", "by name", "until it is live", "twice at once", "killed"]
+)
+DAMAGE = ["delete", "delete", "squash", "lose the state", "lose the lock"]
 ASKED = sampled_from(["about.html", "thaw/index.html", "docs/index.html", "docs/guide.html"])
 
 
@@ -91,27 +87,24 @@ def is_active(machine):
     return not machine.model.is_paused
 
 
-class Publishing(RuleBasedStateMachine):
+class Branch(Sequence):
     def __init__(self, seen):
-        super().__init__()
-        self.seen, self.referee = seen, Referee(seen)
+        super().__init__(seen)
+        self.referee = Deploys(seen)
         self.model, self.world = self.referee.model, self.referee.world
         self.main = self.world.commit(FIRST, None)
         self.folder, self.asked = "", "index.html"
         self.events = []  # of pull requests, each with its commit
 
-    def teardown(self):
-        if sys.exception():  # a move has failed already
-            return
+    def finish(self):
         self.referee.look_up_key("monday")
         self.referee.look_up_post("posts/frost.md")
         self.referee.look_up_path(self.asked)
         self.referee.audit()
-        self.seen["sequences"] += 1
 
     def _note(self, move, folder=SAME):
         """Return the folder that the move is in."""
-        self.seen[f"move: {move}"] += 1
+        self.note(move)
         self.folder = self.folder if folder is SAME else folder
         return self.folder
 
@@ -142,6 +135,25 @@ class Publishing(RuleBasedStateMachine):
         self.referee.deploy(folder, self.main, "full", in_steps=True, key=key)
 
     @precondition(is_active)
+    @rule(edit=EDITS, folder=FOLDERS, key=KEYS)
+    def deploy_while_the_host_is_stuck(self, edit, folder, key):
+        """The build stays pending. The host takes the next push."""
+        folder = self._note("deploy while the host is stuck", folder)
+        self.main = self._commit(self.main, edit)
+        self.referee.settings = replace(self.referee.settings, is_read_back=True)
+        with self.world.stuck():
+            self.referee.deploy(folder, self.main, "full", key=key)
+
+    @precondition(lambda self: self.model.pending)
+    @rule(deed=sampled_from(["wait", "wait and reconcile", "reconcile", "accept"]))
+    def see_to_a_pending_build(self, deed):
+        self._note(f"pending: {deed}", list(self.model.pending)[-1])
+        if deed.startswith("wait"):
+            self.world.catch_up()
+        if deed != "wait":
+            self.referee.reconcile(self.folder, accept=deed == "accept")
+
+    @precondition(is_active)
     @rule(back=BACK, edit=none() | EDITS)
     def deploy_a_side_branch(self, back, edit):
         """With no edit it builds the same as the main line."""
@@ -168,11 +180,15 @@ class Publishing(RuleBasedStateMachine):
         folder = self._note("a script pushes, and fails" if status else "a script pushes", folder)
         self.referee.run_script(folder, self.main, *edit, status, key)
 
-    @rule(folder=FOLDERS, deed=BY_HAND | sampled_from(["delete", "delete", "squash"]))
+    @rule(folder=FOLDERS, deed=BY_HAND | sampled_from(DAMAGE))
     def by_hand(self, folder, deed):
         if deed == "squash":
             self._note("a person squashes the branch")
             self.referee.squash()
+        elif deed in ("lose the state", "lose the lock"):
+            self._note(f"{deed}, and reset")
+            self.referee.reset(loses_state=deed == "lose the state")
+            self.folder = ""
         elif deed == "delete":
             self._note("a person deletes a folder", folder)
             self.referee.push(self.folder or "docs", None)
@@ -182,9 +198,19 @@ class Publishing(RuleBasedStateMachine):
             self.referee.push(joined(self._note("a person pushes", folder), path), file)
 
     @precondition(lambda self: self.model.publications)
-    @rule(back=BACK, by_name=SELDOM, stays_paused=SELDOM)
-    def roll_back(self, back, by_name, stays_paused):
-        if by_name:
+    @rule(back=BACK, how=ROLLBACKS, request=integers(0, 14), stays_paused=SELDOM)
+    def roll_back(self, back, how, request, stays_paused):
+        if how == "twice at once":
+            self.referee.roll_back_twice_at_once(self._note("roll back twice at once"))
+        elif how == "until it is live":
+            with self.world.stuck():
+                self.referee.roll_back(self._note("roll back while the host is stuck"))
+            if back % 2:
+                self.world.catch_up()
+            self.referee.roll_back(self.folder)
+        elif how == "killed":
+            self.referee.roll_back_after_a_kill(self._note("a rollback is killed"), request)
+        elif how == "by name":
             folder, publication = recent(list(self.model.publications.values()), back)
             self.referee.roll_back(self._note("roll back by name", folder), publication.name)
         else:
@@ -206,7 +232,7 @@ class Publishing(RuleBasedStateMachine):
 
     @rule(
         number=sampled_from([1, 1, 1, 2]),
-        deed=sampled_from(["push", "force push", "close", "late run"]),
+        deed=sampled_from(["push", "force push", "close", "close with no run", "late run"]),
         edit=EDITS,
         back=BACK,
     )
@@ -217,29 +243,15 @@ class Publishing(RuleBasedStateMachine):
         deed = deed if events else "push"
         self._note(f"pull request: {deed}")
         if deed == "late run":
-            (event, head), now = recent(events, back + 1), events[-1][0]
+            event, head = recent(events, back + 1)
         else:
             if deed == "push":
                 head = self._commit(head, edit)
             elif deed == "force push":
                 head = head.parent or head
-            event = now = PullRequest(number=number, head=head.sha, is_closed=deed == "close")
+            event = PullRequest(number=number, head=head.sha, is_closed="close" in deed)
             self.events.append((event, head))
-        self.referee.preview(event, now, head)
-
-
-def play(seed, sequences, seen, *, shortens=True):
-    """Raise the first violation, with the moves that lead to it. `seen` gets the tally."""
-    budget = hypothesis.settings(
-        database=None,
-        deadline=None,
-        derandomize=False,
-        max_examples=sequences,
-        phases=[Phase.generate, Phase.shrink] if shortens else [Phase.generate],
-        report_multiple_bugs=False,
-        stateful_step_count=MOVES + 1,
-        suppress_health_check=list(HealthCheck),
-    )
-    # Left alone, Hypothesis spends four in five sequences on near copies of the one before.
-    with memoized(), patch.object(ConjectureRunner, "generate_mutations_from", lambda *_: None):
-        run_state_machine_as_test(hypothesis.seed(seed)(lambda: Publishing(seen)), settings=budget)
+        if deed == "close with no run":  # as when a bot closes it. Another's run finds it.
+            event = PullRequest(number=3, head=head.sha, is_closed=False)
+            self.events.append((event, head))
+        self.referee.preview(event, {each.number: each for each, _ in self.events}, head)
