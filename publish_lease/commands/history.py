@@ -14,7 +14,7 @@ from ..steps.context import Context
 from ..steps.request import HistoryRequest
 from ..steps.seeing.addresses import Located, formerly_at, on_branch_at, published_at
 from ..steps.seeing.following import Touch, touches
-from ..steps.seeing.records import NEVER_USED, Receipts, publications, read_targets, unused
+from ..steps.seeing.records import NEVER_USED, latest_of, read_targets, unused
 from ..steps.seeing.results import HistoryResult, PageEvent
 from ..steps.seeing.sites import describe_moved, pushes_to, site_statuses
 from ..store import layout
@@ -32,13 +32,12 @@ def history(context: Context, request: HistoryRequest) -> HistoryResult:
     if request.url:
         return _of_page(snapshots, request.url, limit)
 
+    if request.target:  # rule 4: or a deploy that is just landing would look like another's push
+        snapshots = [context.store.read(request.target, refs=targets.view.refs)]
     # Clocks may differ, so one target's receipts are put in order by its own counters.
     is_mixed = len(snapshots) > 1
-    runs, published = list[RunReceipt](), list[Publication]()
-    for snapshot in snapshots:
-        ran, made = Receipts(snapshot, layout.RUNS, RunReceipt), publications(snapshot)
-        runs += ran.read(ran.latest(limit))
-        published += made.read(made.latest(limit))
+    runs = latest_of(snapshots, layout.RUNS, RunReceipt, limit)
+    published = latest_of(snapshots, layout.PUBLICATIONS, Publication, limit)
     runs.sort(key=lambda run: (run.ended_at if is_mixed else 0, run.fence), reverse=True)
     published.sort(
         key=lambda p: (p.published_at if is_mixed else 0, p.publication_id), reverse=True

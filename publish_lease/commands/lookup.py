@@ -55,7 +55,8 @@ def _of_work(what: str, snapshots: Sequence[Snapshot], work: Work) -> LookupResu
 def _of_address(what: str, snapshots: Sequence[Snapshot], url: str) -> LookupResult | None:
     for page in filter(None, (published_at(snapshot, url) for snapshot in snapshots)):
         answer, pushes = _of_page(what, page), pushes_to(page)
-        since = "".join(f"\nSince then {push} changed it outside publish-lease." for push in pushes)
+        verb = "removed" if pushes and not on_branch_at(page.snapshot, url) else "changed"
+        since = "".join(f"\nSince then {push} {verb} it outside publish-lease." for push in pushes)
         return replace(answer, message=answer.message + since, outside_pushes=pushes)
     for snapshot in snapshots:
         for claim in snapshot.state.claims(snapshot.target).values():

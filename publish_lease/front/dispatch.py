@@ -20,5 +20,5 @@ def execute(context: Context, request: Request) -> Result:
     if request.only_reads and result.details.builds:  # a dry run
         from ..steps.seeing.view import with_view
 
-        return with_view(result)
+        return with_view(context.store.repository, result)
     return result

@@ -167,3 +167,14 @@ def test_a_pages_words_are_no_command_to_a_terminal_or_a_runner(folders, columns
         assert ":smile:" in "".join(shown.stdout.split())
         assert not any(mark in shown.stdout for mark in ("\x1b", "\x07", "##["))
         assert not any(line.lstrip().startswith("::") for line in shown.stdout.splitlines())
+
+
+def test_a_dry_run_with_no_kept_build_says_that_it_cannot_tell_all(folders):
+    host = {"target": "slot:docs", "deploy_command": "true", "keep_builds": 0}
+    folders.publish(files=prices("Ten"), **host)
+    folders.build("new.html", files=prices("Two"))
+
+    answer = folders.deploy(dry_run=True, **host).expect("staged")
+
+    assert (answer["added"], answer["pages"][0]["title"]) == (["new.html"], "new.html")
+    assert "more may have changed" in answer["message"]

@@ -163,3 +163,11 @@ def test_records_that_were_lost_are_not_taken_for_none(folders, repository):
     for command, options in (("lookup", {"url": "/"}), ("history", {}), ("diff", {})):
         message = folders(command, target=None, **options).expect("corrupt")["message"]
         assert "reconcile --target gh-pages --reset" in message
+
+
+def test_with_no_target_one_that_keeps_its_state_elsewhere_is_left_out(folders):
+    folders.publish(target="docs", state_branch="other-state")
+    name = folders.publish()["publication_id"]
+
+    assert folders("lookup", target=None, url="/")["publication_id"] == name
+    assert len(folders("history", target=None).expect("ok")["publications"]) == 1

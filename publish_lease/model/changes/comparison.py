@@ -29,6 +29,7 @@ class Comparison(Record):
     pages: tuple[PageChange, ...]
     markup_only: int  # changed pages whose words are the same
     unread: int  # changed pages that were not compared
+    is_partial: bool = False  # the old build is gone, so more files may have changed
 
 
 class Versions(NamedTuple):

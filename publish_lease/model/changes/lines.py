@@ -45,7 +45,7 @@ def lines_of(comparison: Comparison) -> list[Line]:
 def remark(comparison: Comparison) -> str:
     """What differs and has no line, such as "2 stylesheets renamed". It may be empty."""
     files, same, unread = comparison.files, comparison.markup_only, comparison.unread
-    if not (files.added or files.removed or files.changed):
+    if not (files.added or files.removed or files.changed or comparison.is_partial):
         return "No file differs"
     kinds = Counter(_NOUNS.get(path.rpartition(".")[2], "file") for path in files.rehashed())
     renamed = " and ".join(counted(count, noun) for noun, count in kinds.most_common())
@@ -53,6 +53,7 @@ def remark(comparison: Comparison) -> str:
         renamed and f"{renamed} renamed",
         same and f"{counted(same, 'page')} differ{'s' if same == 1 else ''} only in markup",
         unread and f"{counted(unread, 'changed page')} {'was' if unread == 1 else 'were'} not read",
+        comparison.is_partial and "the public build was not kept, so more may have changed",
     )
     return "; ".join(part for part in parts if part)
 

@@ -83,11 +83,8 @@ def _examined(page: Located, suspects: Sequence[_Suspect]) -> Iterator[Touch]:
         return stored[0] if stored else None
 
     pairs = [
-        (
-            commit_of(each.before) if each.before else each.publication.adopted_sha,
-            commit_of(each[0]),
-        )
-        for each in suspects
+        (commit_of(before) if before else publication.adopted_sha, commit_of(publication))
+        for publication, _, before in suspects
     ]
     prefix = page.site.prefix if snapshot.target.ref else ""  # a kept build has only its own site
     commits = set(filter(None, chain.from_iterable(pairs)))
@@ -97,7 +94,7 @@ def _examined(page: Located, suspects: Sequence[_Suspect]) -> Iterator[Touch]:
     for (publication, said, before), (earlier, commit) in zip(suspects, pairs, strict=True):
         old = blobs.get(earlier or "", _UNKNOWN) if before or earlier else None
         new = blobs.get(commit or "", _UNKNOWN)
-        if _UNKNOWN in (old, new) or said in ("added", "removed"):
+        if _UNKNOWN in (old, new):
             yield Touch(publication, said)
         elif old == new:
             if said != "unknown":  # it undid a change that was made outside the lease

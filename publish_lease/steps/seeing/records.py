@@ -36,10 +36,6 @@ class Receipts(Generic[D]):
             paths += shard
         return paths
 
-    def read(self, paths: Sequence[str]) -> list[D]:
-        self._state.repository.load(self._state.blob_ids(paths), Extent.EVERYTHING)
-        return [self._state.require(path, self._kind) for path in paths]
-
     def __iter__(self) -> Iterator[D]:
         """The newest first. At the first one that is not at hand, one request brings them all."""
         state, repository = self._state, self._state.repository
@@ -55,6 +51,14 @@ class Receipts(Generic[D]):
             for inner in reversed(names(f"{self.folder}/{outer}")):
                 shard = f"{self.folder}/{outer}/{inner}"
                 yield [f"{shard}/{name}" for name in reversed(names(shard))]
+
+
+def latest_of(snapshots: Sequence[Snapshot], folder: str, kind: type[D], count: int) -> list[D]:
+    """At least the last `count` receipts of each target, in one request."""
+    state = snapshots[0].state
+    paths = [path for each in snapshots for path in Receipts(each, folder, kind).latest(count)]
+    state.repository.load(state.blob_ids(paths), Extent.EVERYTHING)
+    return [state.require(path, kind) for path in paths]
 
 
 def publications(snapshot: Snapshot) -> Receipts[Publication]:
@@ -77,6 +81,7 @@ def read_targets(store: Store, target: Target | None, *, latest: int = 0) -> Tar
     """Three requests, which also bring the manifests, the claims and the `latest` publications.
 
     The locks are checked against the state. The branches' tips are as one listing showed them.
+    With no `target`, one that keeps its state on another branch is left out.
     """
     view = store.view()
     state = view.state
@@ -92,7 +97,8 @@ def read_targets(store: Store, target: Target | None, *, latest: int = 0) -> Tar
     sound, damaged = [], {}
     for snapshot in snapshots:
         try:
-            sound.append(_checked(snapshot))
+            if target or snapshot.lock.state_branch == store.state_branch:
+                sound.append(_checked(snapshot))
         except Unreadable as error:
             damaged[snapshot.target] = error
     return Targets(view, sound, damaged)

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from ...git.repository import Repository
 from ...model.changes.comparison import Comparison
 from ...model.changes.edits import marked
 from ...model.changes.files import FileChanges
@@ -13,21 +14,18 @@ from .comparing import compare_builds, titles_only
 from .results import ChangeView, DryRunResult, PageDifference
 
 
-def with_view(result: Result) -> Result:
+def with_view(repository: Repository, result: Result) -> Result:
     """A dry run's result, with what the build would change. Any other comes back as it is."""
     details = result.details
     if details.builds is None or not isinstance(result, PublishResult):
         return result
     public, built = details.builds
-    message = result.message
     if public is None:
         files = FileChanges(added=details.added, removed=details.removed, changed=details.changed)
         comparison = titles_only(files, built)
-        if files.removed or set(built.files).difference(files.added):
-            message += "\nThe public build was not kept, so other files may have changed too."
     else:
-        comparison = compare_builds(public, built, details.post_pages)
-    return DryRunResult(**asdict(result) | fields_of(comparison, message, details))
+        comparison = compare_builds(repository, public, built, details.post_pages)
+    return DryRunResult(**asdict(result) | fields_of(comparison, result.message, details))
 
 
 def fields_of(comparison: Comparison, message: str, details: Details) -> dict[str, Any]:
