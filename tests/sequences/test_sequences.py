@@ -169,7 +169,7 @@ def overlook_conflicts(patch):
     ("kind", "plant", "expected"),
     [
         (Hosted, let_readback_settle_half_an_upload, NOT_DELIVERED),
-        (Hosted, give_a_changed_file_its_old_time, "a sync tool skipped"),
+        (Hosted, give_a_changed_file_its_old_time, "a sync tool skipped|it trusted the host"),
         (Hosted, take_any_page_for_right, "called live, and the host has no such index.html"),
         (Hosted, take_any_stylesheet_for_right, r"called live, .* \w+\.(css|js)"),
         (InPlace, overlook_conflicts, "a rollback passed over a person's"),

@@ -13,8 +13,8 @@ from tests.simulation.history import History
 from tests.simulation.records import Violation
 
 
-def play(seed):
-    history = History(seed)
+def play(seed, **given):
+    history = History(seed, given)
     try:
         with memoized():
             history.play()

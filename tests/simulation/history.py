@@ -13,13 +13,14 @@ TARGETS = [[BRANCH]] * 6 + [[HOSTED]] * 2 + [[SYNCED]] * 4 + [[BRANCH, HOSTED], 
 
 
 class History:
-    def __init__(self, seed):
-        self.world = World(seed)
+    def __init__(self, seed, given):
+        self.world = world = World(seed, given)
         self.random = self.world.random
-        self._has_bots = self.random.random() < 0.15
+        self._has_bots = world.unless_given("has_bots", self.random.random() < 0.15)
         self._workflows = (Bots if self._has_bots else Workflows)(self.world)
         self._active = self._resumes = 0
-        self._targets = self.random.choice([[BRANCH], [SYNCED]] if self._has_bots else TARGETS)
+        targets = self.random.choice([[BRANCH], [SYNCED]] if self._has_bots else TARGETS)
+        self._targets = world.unless_given("targets", targets)
 
     def play(self):
         """Raises Violation if the history breaks a guarantee."""
@@ -27,7 +28,8 @@ class History:
         spread, publishers = choice((1, 5, 30)), self.random.randint(2, 4)
         if workflows.has_follow_on:
             self.world.on_deploy = lambda tip: self._cast(uniform(0, 3), workflows.follow_on, tip)
-        if BRANCH in self._targets and not self._has_bots and self.random.random() < 0.15:
+        may_preview = BRANCH in self._targets and not self._has_bots
+        if may_preview and self.world.unless_given("has_previews", self.random.random() < 0.15):
             publishers -= 2
             for number, at in enumerate(sorted(uniform(0, spread) for _ in range(3))):
                 is_closed = number == 2 and choice((True, True, False))

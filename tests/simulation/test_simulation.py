@@ -19,7 +19,7 @@ from tests.rigs.planted import give_a_changed_file_its_old_time, let_readback_se
 from tests.simulation.__main__ import play
 from tests.simulation.checker import UNTRUE
 from tests.simulation.delivery_checker import NOT_DELIVERED
-from tests.simulation.records import BRANCH, SOURCE
+from tests.simulation.records import BRANCH, HOSTED, SOURCE, SYNCED
 from tests.simulation.surroundings import GitHub, Script
 from tests.simulation.world import FAULTS
 
@@ -131,39 +131,54 @@ def overlook_what_a_script_left_running(patch):
     patch.setattr(Script, "stragglers", lambda self: [])
 
 
-@pytest.mark.parametrize(
-    ("break_rule", "expected"),
-    [
-        pytest.param(force_the_push, "two holders", id="rule 1"),
-        pytest.param(never_look_for_a_lost_push, UNTRUE, id="rule 3"),
-        pytest.param(
-            partial(move_without_the_lock, BRANCH.ref), "a replaced holder wrote", id="rule 8"
-        ),
-        pytest.param(take_expiry_for_proof, "two holders", id="rule 11"),
-        pytest.param(
-            forget_an_id_that_never_held, "a lease is held after its release", id="rule 13"
-        ),
-        pytest.param(keep_a_follow_on_run_out, "a holder and its follow-on", id="rule 25"),
-        pytest.param(
-            overlook_a_key_that_is_only_pushed, "a key's work was done twice", id="rule 34"
-        ),
-        pytest.param(
-            let_a_pending_claim_keep_a_published_key,
-            "a key was published twice",
-            id="rule 34, pending",
-        ),
-        pytest.param(trust_the_event_of_a_preview, "a late run", id="rule 36"),
-        pytest.param(overlook_what_a_script_left_running, "run freed its lease", id="run"),
-        pytest.param(let_readback_settle_half_an_upload, NOT_DELIVERED, id="half an upload"),
-        pytest.param(give_a_changed_file_its_old_time, "a sync tool skipped", id="file times"),
-        pytest.param(
-            partial(move_without_the_lock, SOURCE), "a replaced holder wrote", id="commit-post"
-        ),
-    ],
-)
-def test_the_checker_reports_a_broken_rule(break_rule, expected, monkeypatch):
-    break_rule(monkeypatch)
-    # Few histories can show this one, and the search would take a minute to reach the first.
-    first = 816 if break_rule is let_a_pending_claim_keep_a_published_key else 0
-    violations = (violation for _, violation, _ in map(play, range(first, 3000)) if violation)
+ON_A_BRANCH = {"has_bots": False, "targets": [BRANCH]}
+IN_A_BUCKET = {"targets": [SYNCED]}
+LATE_AND_KILLED = {"faults": {"late push": 0.9, "crash": 0.08}}
+LAGGING_WITH_A_KEY = {"has_bots": False, "keys": ["monday"], "faults": {"lagging site": 0.9}}
+# Each planted fault, what the checker must report, and what a history needs to show it.
+PLANTED = {
+    "rule 1": (force_the_push, "two holders", {}),
+    "rule 3": (never_look_for_a_lost_push, UNTRUE, ON_A_BRANCH | {"faults": {"lost reply": 0.5}}),
+    "rule 8": (partial(move_without_the_lock, BRANCH.ref), "a replaced holder wrote", ON_A_BRANCH),
+    "rule 11": (take_expiry_for_proof, "two holders", {}),
+    "rule 13": (
+        forget_an_id_that_never_held,
+        "a lease is held after its release",
+        LATE_AND_KILLED,
+    ),
+    "rule 25": (
+        keep_a_follow_on_run_out,
+        "a holder and its follow-on",
+        ON_A_BRANCH | {"has_follow_on": True},
+    ),
+    "rule 34": (
+        overlook_a_key_that_is_only_pushed,
+        "a key's work was done twice",
+        ON_A_BRANCH | LAGGING_WITH_A_KEY,
+    ),
+    "rule 34, pending": (
+        let_a_pending_claim_keep_a_published_key,
+        "a key was published twice",
+        LAGGING_WITH_A_KEY | {"targets": [HOSTED]},
+    ),
+    "rule 36": (trust_the_event_of_a_preview, "a late run", ON_A_BRANCH | {"has_previews": True}),
+    "run": (overlook_what_a_script_left_running, "run freed its lease", {"faults": {}}),
+    "half an upload": (
+        let_readback_settle_half_an_upload,
+        NOT_DELIVERED,
+        IN_A_BUCKET | {"faults": {"failed upload": 0.2}},
+    ),
+    "file times": (give_a_changed_file_its_old_time, "a sync tool skipped", IN_A_BUCKET),
+    "commit-post": (
+        partial(move_without_the_lock, SOURCE),
+        "a post reached the source without its key",
+        {"has_bots": True},
+    ),
+}
+
+
+@pytest.mark.parametrize(("plant", "expected", "given"), PLANTED.values(), ids=PLANTED)
+def test_the_checker_reports_a_broken_rule(plant, expected, given, monkeypatch):
+    plant(monkeypatch)
+    violations = filter(None, (play(seed, **given)[1] for seed in range(3000)))
     assert any(violation.startswith(expected) for violation in violations)

@@ -23,8 +23,9 @@ class Workflows:
         self.world, self.random = world, world.random
         choice = self.random.choice
         self.folders = choice([[""]] * 4 + [["", "docs"], ["", "docs"], ["docs", "v2"]])
-        self.keys = choice([[None]] * 3 + [["monday"], ["monday", "monday", "tuesday", None]])
-        self.has_follow_on = self.random.random() < 0.08
+        keys = choice([[None]] * 3 + [["monday"], ["monday", "monday", "tuesday", None]])
+        self.keys = world.unless_given("keys", keys)
+        self.has_follow_on = world.unless_given("has_follow_on", self.random.random() < 0.08)
         self._is_read_back = self.random.random() < 0.7
 
     def options(self, folder="", target=BRANCH):

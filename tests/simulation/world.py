@@ -39,7 +39,9 @@ FAULTS = {
 
 
 class World:
-    def __init__(self, seed):
+    def __init__(self, seed, given):
+        """`given` fixes some of what the seed would choose. See `unless_given`."""
+        self._given = given
         self.random = random.Random(seed)
         self.scheduler = Scheduler()
         self.server = MemoryRemote()
@@ -59,9 +61,12 @@ class World:
         self.running = set()  # job ids, and (run id, attempt) pairs
         self.trace = []
         self.seen = Counter()
-        self._chances = {
-            name: chance for name, chance in FAULTS.items() if self.random.random() < 0.55
-        }
+        chances = {name: chance for name, chance in FAULTS.items() if self.random.random() < 0.55}
+        self._chances = self.unless_given("faults", chances)
+
+    def unless_given(self, name, chosen):
+        """A search for a planted fault fixes what that fault needs, and so ends sooner."""
+        return self._given.get(name, chosen)
 
     def fault(self, name):
         chance = self._chances.get(name)
