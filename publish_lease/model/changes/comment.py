@@ -17,7 +17,8 @@ LONGEST_NAME = 200
 
 
 def page_links(comparison: Comparison, site_url: str | None) -> str:
-    items = list(dict.fromkeys(i for page in comparison.pages for i in _items(page, site_url)))
+    pages = sorted(comparison.pages, key=lambda page: page.is_listing)
+    items = list(dict.fromkeys(i for page in pages for i in _items(page, site_url)))
     if rest := items[LINKS_SHOWN:]:
         items[LINKS_SHOWN:] = [f"And {len(rest):,} more"]
     if comparison.unread:

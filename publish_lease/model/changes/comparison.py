@@ -10,6 +10,7 @@ from ..posts.routes import is_page
 from ..site.visible import Visible, read_page
 from .edits import Edit, edits_between, identity, without_clock
 from .files import FileChanges
+from .listings import FEWEST_PAGES, have_moved_along, is_numbered
 
 TITLES_FIRST = 30  # so many added and removed pages are read before the changed ones
 
@@ -22,6 +23,7 @@ class PageChange(Record):
     title: str = ""
     moved_from: str | None = None
     edits: tuple[Edit, ...] = ()
+    is_listing: bool = False  # a numbered page, whose entries moved along
 
 
 class Comparison(Record):
@@ -45,7 +47,7 @@ def reading_order(files: FileChanges, posts: Sequence[str]) -> list[str]:
     added, removed, changed = (
         list(filter(is_page, paths)) for paths in (files.added, files.removed, files.changed)
     )
-    changed.sort(key=lambda path: path.count("/"))
+    changed.sort(key=lambda path: (is_numbered(path), path.count("/")))
     rest = dict.fromkeys([*added[:TITLES_FIRST], *removed[:TITLES_FIRST], *changed])
     rest |= dict.fromkeys([*added, *removed])
     return list(dict.fromkeys([*(path for path in posts if path in rest), *rest]))
@@ -148,7 +150,15 @@ def _changed(edits: Mapping[str, list[Edit]], posts: set[str]) -> list[PageChang
         """An edit by a person is small and on few pages. A generator's is large or on many."""
         return len(paths) // 5, paths[0] not in posts, len(entries[paths])
 
+    numbered = {paths for paths in entries if all(map(is_numbered, paths))}
+    of_numbered = (edit for paths in numbered for edit in entries[paths])
+    is_shift = len(numbered) >= FEWEST_PAGES and have_moved_along(of_numbered)
     return [
-        PageChange(change="changed", paths=paths, edits=tuple(entries[paths]))
+        PageChange(
+            change="changed",
+            paths=paths,
+            edits=tuple(entries[paths]),
+            is_listing=is_shift and paths in numbered,
+        )
         for paths in sorted(entries, key=rank)
     ]

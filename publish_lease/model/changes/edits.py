@@ -126,7 +126,7 @@ def _within_block(was: str, now: str) -> Iterator[Edit]:
             yield (*spans, Span(Kind.SAME, _first(between)))
             spans = []
         spans.append(Span(Kind.SAME, "".join(between) if spans else _last(between)))
-        if between and not come.stop - come.start and old[gone.start - 1] != between[-1]:
+        if between and come.start == len(new) and old[gone.start - 1].endswith(" "):
             spans.append(Span(Kind.SAME, " "))  # the block's last words went, and the space too
         spans += _change(old[gone], new[come])
         at = come.stop

@@ -31,7 +31,7 @@ class Line(NamedTuple):
 def lines_of(comparison: Comparison) -> list[Line]:
     lines: list[Line] = []
     for change, mark in MARKS.items():
-        pages = [page for page in comparison.pages if page.change == change]
+        pages = [page for page in comparison.pages if page.change == change and not page.is_listing]
         few = [page for page in pages if len(page.paths) <= FEW_PAGES]
         for group in (few, [page for page in pages if len(page.paths) > FEW_PAGES]):
             left, full = iter(group), len(lines) + LINES_OF_A_KIND
@@ -39,6 +39,9 @@ def lines_of(comparison: Comparison) -> list[Line]:
                 lines += _of_page(page)
             if rest := {path for page in left for path in page.paths}:
                 lines.append(Line(mark, counted(len(rest), "more page"), ()))
+    if listings := {path for page in comparison.pages if page.is_listing for path in page.paths}:
+        note = f"Entries moved along a listing, as on {address(min(listings))}"
+        lines.append(Line("~", counted(len(listings), "page"), _plain(note)))
     return [*lines, *_of_other_files(comparison.files)]
 
 

@@ -74,6 +74,18 @@ def test_a_few_pages_that_share_an_edit_are_named_after_the_post():
     assert told(old, new) == ["~ /posts/a/ and 1 more [-Ten-] {+Two+} hives"]
 
 
+def test_numbered_pages_are_one_line_only_if_their_entries_moved_along():
+    def listing(*titles):
+        return {f"page/{n}/index.html": f"<p>{title}" for n, title in enumerate(titles, 2)}
+
+    old = listing("Frost", "Hives", "Honey", "Wasps")
+
+    assert told(old, listing("Swarm", "Frost", "Hives", "Honey")) == [
+        "~ 4 pages Entries moved along a listing, as on /page/2/"
+    ]
+    assert len(told(old, listing("One", "Two", "Three", "Four"))) == 4
+
+
 def test_a_long_list_is_cut_and_counted():
     lines = told({}, {f"{n}.html": "" for n in range(500)})
 
