@@ -1,6 +1,7 @@
 """HTTP connections as both the store and readback want them: no hidden retry, sleep or redirect."""
 
 import ssl
+import threading
 from collections.abc import Mapping
 from http.client import HTTPException
 from urllib.parse import unquote, urlsplit
@@ -25,6 +26,7 @@ class Connections:
         }
         self._authorities = authorities
         self._pools: dict[str | None, urllib3.PoolManager] = {}
+        self.turns = threading.Semaphore(MOST_AT_ONCE)  # for those who ask side by side
 
     def open(
         self,

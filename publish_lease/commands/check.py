@@ -13,7 +13,7 @@ from ..steps.builds.contents import stored_commit
 from ..steps.builds.drift import load_sites
 from ..steps.context import Context
 from ..steps.live.check_result import CheckResult, Difference, SiteCheck
-from ..steps.live.site_check import SiteChecker
+from ..steps.live.checking.site_check import SiteChecker
 from ..steps.receipts.messages import how_to_deliver
 from ..steps.request import CheckRequest
 from ..store.snapshot import Snapshot

@@ -17,6 +17,8 @@ from ..network import MOST_AT_ONCE, Connections, describe, finish, retry_after
 _AS_A_VISITOR = {"Accept": "*/*"}
 _PAST_CACHES = {**_AS_A_VISITOR, "Cache-Control": "no-cache", "Pragma": "no-cache"}
 _TOO_SLOW = Response(error="it arrives too slowly")
+# More work is under way than there are requests, so that none waits while an answer is judged.
+_WORKERS = MOST_AT_ONCE + 4
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -28,7 +30,7 @@ def side_by_side(work: Callable[[A], T], items: Iterable[A]) -> Iterator[T]:
     for item in items:
         _start(partial(work, item), done)
         running += 1
-        if running == MOST_AT_ONCE:
+        if running == _WORKERS:
             running -= 1
             yield _result(done.get())
     for _ in range(running):
@@ -38,11 +40,12 @@ def side_by_side(work: Callable[[A], T], items: Iterable[A]) -> Iterator[T]:
 def get(connections: Connections, url: str, timeout: float) -> Response:
     """A socket's timeout starts afresh with each byte, so the whole request is timed from here."""
     done = SimpleQueue[Response | BaseException]()
-    _start(partial(_get, connections, url, timeout), done)
-    try:
-        return _result(done.get(timeout=timeout + 0.5))
-    except Empty:
-        return _TOO_SLOW
+    with connections.turns:
+        _start(partial(_get, connections, url, timeout), done)
+        try:
+            return _result(done.get(timeout=timeout + 0.5))
+        except Empty:
+            return _TOO_SLOW
 
 
 def _start(work: Callable[[], T], done: SimpleQueue[T | BaseException]) -> None:

@@ -21,7 +21,7 @@ _PRIME, _BASE = 2**40 - 87, 1_000_003
 _MASK = "masked@mail.invalid"
 _MASKED = re.compile(r"\[e-?mail[ _-]?[a-z]+\]", re.IGNORECASE)  # as in [email protected]
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
-_UNREAD = re.compile(r"""[\s'"`\u2018-\u201f«»]+""")
+_QUOTES = re.compile(r"""['"`\u2018-\u201f«»]+""")
 _DASHES = re.compile(r"[-\u2010-\u2015]+")
 
 
@@ -41,7 +41,7 @@ def plain(block: str, *, masking: bool = False) -> str:
     block = _MASKED.sub(_MASK, unicodedata.normalize("NFKC", block))
     if "@" in block and (masking or _MASK in block):
         block = _ADDRESS.sub(_MASK, block)
-    return _DASHES.sub("-", _UNREAD.sub("", block))
+    return _DASHES.sub("-", _QUOTES.sub("", "".join(block.split())))
 
 
 def has_mask(page: Visible) -> bool:

@@ -44,8 +44,8 @@ class Visible(Record):
 def read_page(data: bytes) -> Visible:
     reader = _Reader()
     # Some versions of Python's parser raise on a malformed `<![` section.
-    reader.feed(decode_text(data).replace("<![", "<!-["))
-    reader.close()
+    reader.feed(decode_text(data).replace("<![", "<!-[") + "\n")
+    # It is not closed. A browser drops a tag that never ends, and `close` takes minutes over many.
     blocks = (_squeezed("".join(parts)) for parts in reader.blocks)
     return Visible(
         title=_squeezed("".join(reader.title)),

@@ -12,6 +12,8 @@ from publish_lease.model.site.visible import read_page, words
         ("<noscript><p>Turn it on</p></noscript><template><template></template>x</template>", ()),
         ("<p>Fish &amp; chips&nbsp;to&shy;day</p>", ("Fish & chips today",)),
         ("<p>Icon <svg><title>star</title></svg> here</p>", ("Icon here",)),
+        ("Fish &amp", ("Fish &",)),
+        ("<p>Cut short</p>" + "<a " * 5, ("Cut short",)),
         ("\ufeff<p>one\r\ntwo</p><![bad]>", ("one two",)),
     ],
 )

@@ -141,9 +141,7 @@ def test_a_site_whose_home_page_is_gone_is_not_already_published(deploy_live, ho
     assert "main.1.js" in deploy_live(app(1)).expect("not-live")["message"]
 
 
-def test_a_deploy_of_many_pages_costs_a_bounded_look_and_a_small_claim(
-    deploy_live, folders, host, repository
-):
+def test_a_deploy_of_many_pages_costs_a_bounded_look(deploy_live, host):
     def site(version):
         scripts = "".join(f'<script src="/js/{n}.js"></script>' for n in range(50))
         pages = {f"{'deep/' * 20}{n}.html": f"<title>{n}</title>{version}" for n in range(100)}
@@ -152,10 +150,11 @@ def test_a_deploy_of_many_pages_costs_a_bounded_look_and_a_small_claim(
 
     deploy_live(site(1)).expect("published")
     host.requests.clear()
+    host.delay = 0.05
     deploy_live(site(2)).expect("published")
 
     assert 40 < len(host.requests) <= 60
-    assert host.most_at_once <= 8
+    assert 1 < host.most_at_once <= 8
 
 
 @pytest.mark.parametrize("kind", [HugoSite, JekyllSite, MkDocsSite, MaterialSite])

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from ...git.contents import Contents
-from ...model.live.drift import Finding, Published, compare, hand_edits, is_compared_by_text
-from ...model.live.sampling import HOME
-from ...model.live.seen import Judgement, Level, Seen, doubtful
-from ...model.observations import Response
-from ..context import Context
-from .visitor import Visitor
+from ....git.contents import Contents
+from ....model.live.drift import Finding, Published, compare, hand_edits, is_compared_by_text
+from ....model.live.sampling import HOME
+from ....model.live.seen import Judgement, Level, Seen, doubtful
+from ....model.observations import Response
+from ...context import Context
+from ..visitor import Visitor
 
 TIMEOUT = 15
 FILES_FROM_GIT = 200  # in one request

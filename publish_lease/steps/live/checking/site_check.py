@@ -5,23 +5,23 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from ...git.contents import Contents
-from ...model.live import checked_files, memory
-from ...model.live.drift import Published
-from ...model.live.judging import NEITHER, marker_of
-from ...model.live.seen import Level, Seen
-from ...model.site.manifest import Manifest
-from ...model.site.page import page_url
-from ...model.site.samples import PLAIN_FILES
-from ...model.status import Status
-from ...model.text import short
-from ...store.snapshot import Snapshot
-from ..builds.contents import stored_contents
-from ..builds.drift import drift_since
-from ..builds.pushes import describe_push
-from ..builds.site_tree import SiteTree
-from ..context import Context
-from .check_result import Difference, SiteCheck
+from ....git.contents import Contents
+from ....model.live import checked_files, memory
+from ....model.live.drift import Published
+from ....model.live.judging import NEITHER, marker_of
+from ....model.live.seen import Level, Seen
+from ....model.site.manifest import Manifest
+from ....model.site.page import page_url
+from ....model.site.samples import PLAIN_FILES
+from ....model.status import Status
+from ....model.text import short
+from ....store.snapshot import Snapshot
+from ...builds.contents import stored_contents
+from ...builds.drift import drift_since
+from ...builds.pushes import describe_push
+from ...builds.site_tree import SiteTree
+from ...context import Context
+from ..check_result import Difference, SiteCheck
 from .survey import Survey
 
 NOJEKYLL = ".nojekyll"
