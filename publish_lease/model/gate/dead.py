@@ -39,6 +39,7 @@ class DeadReferences:
     """The dead references of the new and changed pages.
 
     Every page is read if a file was removed, or if the manifest cannot say what was dead before.
+    So it is when most pages have changed, so that the manifest can forget what was mended.
     """
 
     def __init__(
@@ -52,7 +53,9 @@ class DeadReferences:
         self._change, self._links = change, links
         self._redirects, self._is_ungated = redirects, is_ungated
         self._remembered = previous.memory.dead if previous.memory else None
-        self._reads_all = bool(change.removed) or self._remembered is None or previous.has_moved
+        is_unknown = self._remembered is None or previous.has_moved
+        can_forget = bool(self._remembered) and 2 * len(change.fresh_pages) > len(change.pages)
+        self._reads_all = bool(change.removed) or is_unknown or can_forget
         self._seen: dict[tuple[Role, str, str], Dead | None] = {}
 
     @cached_property

@@ -10,6 +10,9 @@ from .facts import Facts
 from .finding import MARK_OF_PATH, Finding, Kind, Topic, mark_of
 from .home import home_links
 
+# A missing stylesheet is "gone" beside a site that has it, and "not there" beside one that has not.
+_OTHER_WORDING = {Kind.NOT_LOADED: Kind.NOT_THERE, Kind.NOT_THERE: Kind.NOT_LOADED}
+
 
 def unconfirmed(facts: Facts, found: Collection[Finding]) -> list[Finding]:
     """The suspicions that only an old file can settle."""
@@ -43,23 +46,20 @@ def despite_outside_push(
     be in both, so that going back to the publication is never refused.
     """
     twice, is_repair = set(map(_subject, also_new)), _is_repair(facts, published)
-    # Where one has a file and the other never had it, the two word a dead load differently.
-    unloaded = {Kind.NOT_LOADED, Kind.NOT_THERE}
-    other_wording = unloaded - {f.kind for f in new} if unloaded & {f.kind for f in new} else set()
-    is_unloaded = any(finding.kind in other_wording for finding in also_new)
+    kinds_too = {finding.kind for finding in also_new}
     # These are guesses from what the public site is like, and a broken site is no guide.
     guesses = (Kind.STRAY, Kind.LEFTOVER, *([] if facts.site_base else [Kind.WRONG_BASE]))
     return [
         replace(f, only_warns=True) if is_repair and f.kind in guesses else f
         for f in new
         if _subject(f) in twice
-        or (f.kind in unloaded and is_unloaded)
+        or _OTHER_WORDING.get(f.kind) in kinds_too
         or (f.kind is Kind.OTHERS and not is_repair)
     ]
 
 
-def _subject(finding: Finding) -> tuple[Topic, str]:
-    return finding.kind.topic, finding.path
+def _subject(finding: Finding) -> tuple[Topic, str, bool]:
+    return finding.kind.topic, finding.path, finding.only_warns
 
 
 def _is_repair(facts: Facts, published: Facts) -> bool:

@@ -118,6 +118,18 @@ def test_a_new_post_may_repeat_its_themes_old_mistake(hosted, is_remembered, add
     assert site.downloads == []
 
 
+def test_a_mistake_that_was_mended_is_new_when_it_comes_back(site):
+    right = site.built
+    wrong = {path: text.replace("/site.css", "/style.css") for path, text in right.items()}
+    site.built = wrong
+    site.publish(gate="report")
+    site.built = right
+    site.publish()
+    site.built = wrong
+
+    assert site.refused().findings == {Kind.NOT_THERE: [HOME]}
+
+
 def test_at_the_first_publish_the_old_page_shows_what_was_dead_already():
     site = GatedSite(public=False)
     site.built[SPRING] = page("Spring", head=script("/never.js"))

@@ -57,6 +57,13 @@ def test_a_repair_may_not_bring_a_fault_of_its_own(accident, path, text, kind):
     assert site.refused().findings == {kind: [path]}
 
 
+def test_a_new_warning_on_a_page_does_not_make_its_old_fault_new():
+    site = after("wiped")
+    site.built["thanks.html"] += "".join(f'<img src="{n}.png">' for n in range(3))
+
+    assert "thanks.html (it shows" in site.passes().warnings
+
+
 def test_a_stray_page_only_warns_in_a_repair():
     site = after("wiped")
     site.built["plans.html"] = page("Plans")
