@@ -124,8 +124,12 @@ class GatedSite:
             blob=lambda blob, *_: self._blobs[blob],
             has_commit=lambda _: not self.is_forced,
         )
+        is_kept = Globs(with_contents(site.keep)).__contains__
         tree = SimpleNamespace(
-            site=SimpleNamespace(folder=""),
+            site=SimpleNamespace(folder="", target=SimpleNamespace(is_branch=not self._hosted)),
+            marker_path=site.marker_path,
+            is_as_left=lambda _: self.branch == self._published,
+            is_kept=is_kept,
             manifest=self.manifest,
             claim=None,
             files=self.branch,
@@ -133,7 +137,7 @@ class GatedSite:
             files_at=lambda _: self._published,
             has_moved=self.branch != self._published,
             is_foreign=lambda _: False,
-            is_ungated=Globs(with_contents(site.keep)).__contains__,
+            is_ungated=is_kept,
             snapshot=SimpleNamespace(now=NOW, tip="", repository=repository),
         )
         try:

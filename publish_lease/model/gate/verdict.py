@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ..document import Record
 from ..receipts import Check
@@ -15,6 +15,9 @@ from .remarks import unmatched_patterns
 
 LINES_FOR_PATHS = 12  # shared between the kinds
 
+# The files that the build deletes, and that this site did not publish. Only a refusal asks.
+NotOurs = Callable[[], Collection[str]]
+
 
 class Verdict(Record):
     """On a build that may go out."""
@@ -24,7 +27,9 @@ class Verdict(Record):
     check: Check
 
 
-def decide(facts: Facts, purpose: Purpose, findings: Sequence[Finding]) -> Verdict:
+def decide(
+    facts: Facts, purpose: Purpose, findings: Sequence[Finding], not_ours: NotOurs
+) -> Verdict:
     stopping = tuple(finding for finding in findings if refuses(facts, purpose, finding))
     reported = tuple(finding for finding in findings if not refuses(facts, purpose, finding))
     waived = [finding for finding in reported if not finding.only_warns]
@@ -36,7 +41,7 @@ def decide(facts: Facts, purpose: Purpose, findings: Sequence[Finding]) -> Verdi
             else approval_code(facts, stopping)
         )
         if code not in [given.lower() for given in facts.options.approve]:
-            raise _refusal(facts, stopping, code)
+            raise _refusal(facts, stopping, code, not_ours)
         result = f"approved {code}: {_count(stopping)}"
     return Verdict(approved=stopping, reported=reported, check=Check(name="gate", result=result))
 
@@ -77,7 +82,9 @@ def paths_of(
     )
 
 
-def _refusal(facts: Facts, findings: Sequence[Finding], code: str | None) -> GateFailed:
+def _refusal(
+    facts: Facts, findings: Sequence[Finding], code: str | None, not_ours: NotOurs
+) -> GateFailed:
     first, *others = dict.fromkeys(finding.kind for finding in _distinct(findings))
     more = f", and {counted(len(others), 'other problem')}" if others else ""
     lines = [
@@ -89,20 +96,17 @@ def _refusal(facts: Facts, findings: Sequence[Finding], code: str | None) -> Gat
         given = printable(", ".join(facts.options.approve))
         lines.append(f"The code that was given ({given}) is for other findings or other contents.")
     if code:
-        lines[1] += _removals(facts)
+        lines[1] += _removals(facts, not_ours())
         lines.append(f"If all of it is meant, let exactly this through with:\n  approve: {code}")
     unexpected, missing = paths_of(facts, findings)
     return GateFailed("\n".join(lines), unexpected=unexpected, missing=missing)
 
 
-def _removals(facts: Facts) -> str:
+def _removals(facts: Facts, not_ours: Collection[str]) -> str:
     """A code lets the whole build out, so count all that would go, and not only the findings."""
-    removed, previous = facts.change.removed, facts.previous
-    if not removed:
-        return ""
-    others = len(previous.foreign.intersection(removed) if previous.publication_id else removed)
-    whose = f", {others:,} of which this site did not publish" if others else ""
-    return f" Approving it removes {counted(len(removed), 'file')}{whose}."
+    removed = {*facts.change.removed, *not_ours}
+    whose = f", {len(not_ours):,} of which this site did not publish" if not_ours else ""
+    return f" Approving it removes {counted(len(removed), 'file')}{whose}." if removed else ""
 
 
 def _count(findings: Collection[Finding]) -> str:

@@ -1,6 +1,7 @@
 """Putting a build through the gate: reading what its rules need (rules 16, 18, 20 and 21)."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ...git.objects import Entry
 from ...git.remote import Extent
@@ -20,6 +21,7 @@ from ...model.site.page import LARGEST_PAGE, Html
 from ...model.site.patterns import Globs, at_any_depth, with_contents
 from ...model.site.sameness import fingerprint
 from ...model.status import Corrupt, Invalid
+from ..builds.account import losses_of
 from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..request import BuildOptions
@@ -118,7 +120,9 @@ class Gate:
         if (facts := comparison.facts) is None:
             return GateResult(checks=(Check(name="gate", result="passed"),))
         found, new = self._findings(tree, facts, policy.rules_for(facts))
-        passed = verdict.decide(facts, self._purpose, new)
+        passed = verdict.decide(
+            facts, self._purpose, new, partial(self._not_ours, tree, comparison)
+        )
         for warning in (*verdict.paragraphs(passed.reported), *remarks.change_warnings(facts)):
             self._context.warn(warning)
         listed = [finding for finding in passed.reported if not finding.only_warns]
@@ -174,6 +178,9 @@ class Gate:
         if self._revision or (manifest and manifest.paths is not None and not tree.has_moved):
             return frozenset()
         return frozenset(path for path in tree.files if not tree.is_ungated(path))
+
+    def _not_ours(self, tree: SiteTree, comparison: Comparison) -> tuple[str, ...]:
+        return () if self._revision else losses_of(tree, comparison.files).deleted
 
     def _findings(
         self, tree: SiteTree, facts: Facts, rules: Sequence[policy.Rule]
