@@ -112,12 +112,12 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__, prog_name=PROGRAM, message="%(prog)s %(version)s")
 def _group() -> None:
-    """No lease, no publish: take turns at a site, gate what goes out, and keep receipts in git."""
+    """No lease, no publish. Publishers take turns, builds are checked, and git keeps receipts."""
 
 
 @_group.command(epilog=_example("demo", ""))
 def demo() -> int:
-    """Show it all at work, on a temporary repository."""
+    """Show a race, a crash, a publish and a rollback, on a temporary repository."""
     from .demo import run_demo
 
     return run_demo()

@@ -47,3 +47,15 @@ def test_a_command_that_is_too_wide_can_still_be_pasted():
     assert printed == "--target,a --b c,--lease-id,7f3a9c1e5b20d846,--reset,"
     assert purpose == "  To go on:"
     assert max(map(len, lines)) <= 40
+
+
+def test_only_a_report_imports_rich_and_it_needs_nothing_that_the_actions_lock_leaves_out(folders):
+    folders.build()
+    timed = folders.cli.with_env(PYTHONPROFILEIMPORTTIME=1, COLUMNS=40)
+
+    deploy = timed("deploy", target="gh-pages", site_dir="public", json=False)
+    history = timed("history", json=False)
+
+    assert (deploy.status, history.status) == (0, 0)
+    assert "rich" in history.imported - deploy.imported
+    assert not history.imported & {"pygments", "markdown_it", "mdurl"}
