@@ -18,7 +18,7 @@ MOST_PAGES = 1000
 MOST_BYTES = 60 * MEGABYTE
 PARSED_SHARE = 1 / 6
 # Listing a large site takes most of the time that there is, so the bounds shrink as it grows.
-LARGE_SITE, LEAST_SHARE = 10_000, 0.15
+LARGE_SITE, LEAST_SHARE = 10_000, 0.1
 
 
 def compare_builds(
