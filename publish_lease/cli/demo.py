@@ -52,6 +52,7 @@ class _Demo:
         # Inside a workflow or a lease, the demo must still touch nothing but its own repository.
         ambient = re.compile("GITHUB_|GH_|GIT_|PUBLISH_LEASE_")
         self.environ = {k: v for k, v in os.environ.items() if not ambient.match(k)}
+        self.environ.setdefault("COLUMNS", "100")  # its tables go through a pipe
         self.environ["PUBLISH_LEASE_REMOTE"] = str(folder / "site.git")
         self.git("init", "--quiet", "--bare")
 

@@ -171,7 +171,7 @@ COMMANDS = {
         Command(
             "history",
             request.HistoryRequest,
-            "Show the latest runs and publications.",
+            "Show the latest runs and publications, or those that changed one page.",
             "--target gh-pages --limit 5",
         ),
         Command(

@@ -57,7 +57,9 @@ SITE_OPTIONS = (
         "locale",
     ),
     _globs(
-        "routes", "Pages that the build may add, and the page of a post that has none or several."
+        "routes",
+        "Pages that the build may add. They also say which page is a post's, if the gate finds none"
+        " or several.",
     ),
     _globs(
         "derived",
@@ -83,9 +85,9 @@ SITE_OPTIONS = (
         "gate",
         values.one_of("auto", "enforce", "report"),
         "MODE",
-        "auto refuses what looks wrong, enforce also any path that no post explains, and report"
-        " only warns.",
-        "auto; but publish and stage only warn if neither posts nor source-post is set",
+        "How strict the gate is. auto refuses a build that looks wrong. enforce also refuses any"
+        " path that no post explains. report only warns.",
+        "auto. Without posts or source-post, publish and stage only warn",
     ),
     Option(
         "approve",
@@ -110,7 +112,11 @@ SITE_OPTIONS = (
     ),
     _globs("deny", "Paths that are never published, besides .env*."),
     _globs("keep", "Paths on the branch that are never removed, besides CNAME and .nojekyll."),
-    _globs("volatile", "Files that differ in every build, and so do not make a build new."),
+    _globs(
+        "volatile",
+        "Files that differ in every build, such as a feed with the build's time. A build that"
+        " differs only in these is not published again.",
+    ),
     Option(
         "marker-path",
         values.marker_path,
@@ -122,8 +128,9 @@ SITE_OPTIONS = (
         "readback",
         values.one_of("pages", "marker"),
         "WHAT",
-        "What to read back from site-url: pages, as a visitor does, or only the marker. Use marker"
-        " for a site that a visitor cannot read, such as one behind a login.",
+        "What to read back from site-url. With pages, the site is read as a visitor reads it. Use"
+        " marker for a site behind a login: then only the marker, the posts' titles and some added"
+        " files are asked for.",
         "pages",
     ),
     Option(
@@ -146,7 +153,10 @@ OPTIONS = {
             " environment:github-pages. For any other host, use environment:NAME or slot:NAME.",
         ),
         Option(
-            "lease-id", values.lease_id, "ID", "The lease to act under, to take up or to revoke."
+            "lease-id",
+            values.lease_id,
+            "ID",
+            "The id of a lease: the one to work under, take over from an earlier job, or revoke.",
         ),
         Option(
             "remote",
@@ -221,7 +231,7 @@ OPTIONS = {
             "tolerate",
             values.one_of("superseded", "paused", "none"),
             "RESULT",
-            "Results that end green, with a warning: superseded, paused, or none.",
+            "Results that give a warning and do not fail the step: superseded, paused, or none.",
             "superseded for deploy and preview",
             shape="list",
         ),
@@ -231,23 +241,23 @@ OPTIONS = {
             values.boolean,
             "BOOL",
             "Whether the branch gets a .nojekyll. Set it to false if the host builds the branch.",
-            "true, unless the branch holds the source or another's site at its root",
+            "true. It is false if the branch holds the source, or has another site at its root",
         ),
         Option(
             "commit-message",
             values.commit_message,
             "TEXT",
             "The message of the commit on the target, and of the one that commit-post makes.",
-            "Publish, and the post or the publication",
+            "\"Publish\" and the post's name, or else the publication's id",
         ),
         Option(
             "author",
             values.author,
             "PERSON",
-            "The author of those commits, as Name <email>.",
+            "The author of the commit on the target and of commit-post's, as Name <email>.",
             "publish-lease",
         ),
-        _flag("new-post", "source-post must not be public yet."),
+        _flag("new-post", "Publish source-post only if it is not public yet."),
         _globs("exclude", "Paths of the build that are left out."),
         _flag("hand-over", "On success, keep the lease for a later job to take up."),
         Option(
@@ -283,7 +293,8 @@ OPTIONS = {
             "expect-text",
             values.text,
             "TEXT",
-            "Text that must be on a new or changed post's page or, with none, on the home page.",
+            "Text that must be on the live page of a new or changed post. If no post has changed,"
+            " it must be on the home page.",
             shape="list",
         ),
         Option(
@@ -297,7 +308,8 @@ OPTIONS = {
             "on-failure",
             values.one_of("keep", "rollback"),
             "ACTION",
-            "What to do if the site does not go live: keep or rollback.",
+            "What to do if the site does not go live: keep leaves it as it is, and rollback"
+            " restores the last good build.",
             "keep",
         ),
         _flag("accept", "Record the pending build as published, on your word. Needs a reason."),
