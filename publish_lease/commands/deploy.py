@@ -16,9 +16,6 @@ from ..steps.result import Result
 def deploy(context: Context, request: DeployRequest) -> Result:
     terms, key = request.terms, request.terms.idempotency_key
     publishing = Publishing(context, request, Purpose.DEPLOY, key)
-    if request.build.dry_run:
-        return tolerating(context, request.tolerate, publishing.rehearse)
-
     # The post is written by now. If another has its name, the gate is to refuse it.
     post = (
         context.workspace.post(terms.source_post) if terms.new_post and terms.source_post else None
@@ -30,6 +27,12 @@ def deploy(context: Context, request: DeployRequest) -> Result:
         post=post.path if post else None,
         post_hash=post.identity.source_hash if post else None,
     )
+    if request.build.dry_run:
+        done = (
+            answer_if_published(context.store.read(request.target), work) if key or post else None
+        )
+        return done or tolerating(context, request.tolerate, publishing.rehearse)
+
     application = Application(
         target=request.target,
         terms=replace(terms, source_revision=None),  # so that a run receipt says if it is older

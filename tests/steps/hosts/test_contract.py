@@ -28,6 +28,7 @@ def test_a_build_goes_live_once_with_its_receipt(place, repository):
     place.deploy().expect("already-published")
     place.build("second-article.html")
     place.deploy(idempotency_key="digest").expect("already-published")
+    place.deploy(idempotency_key="digest", dry_run=True).expect("already-published")
 
     assert (place.served("old.html"), place.served("second-article.html")) == (None, None)
     assert "new.html" in place.served("new.html")
