@@ -23,11 +23,11 @@ inputs:
   exclude:
     description: "Paths of the build that are left out. One a line."
   commit-message:
-    description: "The message of the commit on the target, and of the one that commit-post makes. Default: Publish, and the post or the publication."
+    description: "The message of the commit on the target, and of the one that commit-post makes. Default: \"Publish\" and the post's name, or else the publication's id."
   author:
-    description: "The author of those commits, as Name <email>. Default: publish-lease."
+    description: "The author of the commit on the target and of commit-post's, as Name <email>. Default: publish-lease."
   nojekyll:
-    description: "Whether the branch gets a .nojekyll. Set it to false if the host builds the branch. Default: true, unless the branch holds the source or another's site at its root."
+    description: "Whether the branch gets a .nojekyll. Set it to false if the host builds the branch. Default: true. It is false if the branch holds the source, or has another site at its root."
   revision:
     description: "Push this commit's tree and the marker, for a host that builds from source."
   keep-builds:
@@ -35,7 +35,7 @@ inputs:
   approve:
     description: "The code that a refusal printed. It lets those findings through, and no others. One a line."
   gate:
-    description: "auto refuses what looks wrong, enforce also any path that no post explains, and report only warns. Default: auto; but publish and stage only warn if neither posts nor source-post is set."
+    description: "How strict the gate is. auto refuses a build that looks wrong. enforce also refuses any path that no post explains. report only warns. Default: auto. Without posts or source-post, publish and stage only warn."
   deny:
     description: "Paths that are never published, besides .env*. One a line."
   future-posts:
@@ -47,7 +47,7 @@ inputs:
   allow-duplicate:
     description: "What a new post may share with another: content, slug. One a line."
   routes:
-    description: "Pages that the build may add, and the page of a post that has none or several. One a line."
+    description: "Pages that the build may add. They also say which page is a post's, if the gate finds none or several. One a line."
   derived:
     description: "Paths that come and go with posts, such as tag and archive pages. One a line."
   allow-removed:
@@ -55,7 +55,7 @@ inputs:
   dry-run:
     description: "Show what would change. It needs no lease, and writes nothing. Default: false."
   tolerate:
-    description: "Results that end green, with a warning: superseded, paused, or none. One a line. Default: superseded for deploy and preview."
+    description: "Results that give a warning and do not fail the step: superseded, paused, or none. One a line. Default: superseded for deploy and preview."
   allow-older:
     description: "Publish a revision although a newer one is public. Default: false."
   source-revision:
@@ -63,17 +63,17 @@ inputs:
   redeploy:
     description: "Publish even if this build is public already. Default: false."
   volatile:
-    description: "Files that differ in every build, and so do not make a build new. One a line."
+    description: "Files that differ in every build, such as a feed with the build's time. A build that differs only in these is not published again. One a line."
   verify-timeout:
     description: "How long the site may take to go live. Default: 15m."
   readback:
-    description: "What to read back from site-url: pages, as a visitor does, or only the marker. Use marker for a site that a visitor cannot read, such as one behind a login. Default: pages."
+    description: "What to read back from site-url. With pages, the site is read as a visitor reads it. Use marker for a site behind a login: then only the marker, the posts' titles and some added files are asked for. Default: pages."
   expect-text:
-    description: "Text that must be on a new or changed post's page or, with none, on the home page. One a line."
+    description: "Text that must be on the live page of a new or changed post. If no post has changed, it must be on the home page. One a line."
   follow-on:
     description: "Workflows that the push starts and that must succeed, by name or file name. One a line."
   on-failure:
-    description: "What to do if the site does not go live: keep or rollback. Default: keep."
+    description: "What to do if the site does not go live: keep leaves it as it is, and rollback restores the last good build. Default: keep."
   marker-path:
     description: "Where in the site to put the marker: a small file that shows which build is live. Default: publish-lease.json."
   idempotency-key:
@@ -81,7 +81,7 @@ inputs:
   source-post:
     description: "The one post that this run is to publish."
   new-post:
-    description: "source-post must not be public yet. Default: false."
+    description: "Publish source-post only if it is not public yet. Default: false."
   commit-post:
     description: "Commit source-post to the checkout's branch, in the same push as the site. Default: false."
   url:
@@ -95,7 +95,7 @@ inputs:
   hand-over:
     description: "On success, keep the lease for a later job to take up. Default: false."
   lease-id:
-    description: "The lease to act under, to take up or to revoke."
+    description: "The id of a lease: the one to work under, take over from an earlier job, or revoke."
   outcome:
     description: "How the work went: success, failure or cancelled. Default: success; in the Action, the job's status."
   checks:
