@@ -8,6 +8,7 @@ This file needs only git and the standard library, so that it can be copied into
 import argparse
 import base64
 import contextlib
+import functools
 import os
 import re
 import subprocess
@@ -316,9 +317,9 @@ class _Handler(BaseHTTPRequestHandler):
             "HTTP_CONTENT_ENCODING": request.headers.get("content-encoding", ""),
             "HTTP_GIT_PROTOCOL": request.headers.get("git-protocol", ""),
         }
-        flags = [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
+        environment["GIT_CONFIG_PARAMETERS"] = " ".join(f"'{k}={v}'" for k, v in settings.items())
         with subprocess.Popen(
-            ["git", *flags, "http-backend"], env=environment, stdin=body, stdout=subprocess.PIPE
+            [_http_backend()], env=environment, stdin=body, stdout=subprocess.PIPE
         ) as git:
             output = git.stdout
             assert output is not None
@@ -373,6 +374,12 @@ def _is_thin(body: IO[bytes]) -> bool:
         Path(folder, "it.pack").write_bytes(data[data.index(b"0000PACK") + 4 :])
         done = subprocess.run(["git", "index-pack", "it.pack"], cwd=folder, capture_output=True)
     return done.returncode != 0
+
+
+@functools.cache
+def _http_backend() -> str:
+    """`git http-backend` would start one more process for each request."""
+    return subprocess.check_output(["git", "--exec-path"], text=True).strip() + "/git-http-backend"
 
 
 def _pushed_refs(body: int) -> Iterator[str]:
