@@ -14,7 +14,7 @@ from tests.rigs.cli import Running, until
 from tests.rigs.git_server import READ_TOKEN, WRITE_TOKEN
 from tests.rigs.image import PROJECT
 from tests.rigs.repository import git, queue_ref
-from tests.rigs.site_host import Branch, Folder, SiteHost
+from tests.rigs.site_host import Branch, Folder, Response, SiteHost
 from tests.rigs.tools import require
 
 docker = pytest.mark.docker
@@ -329,8 +329,23 @@ def test_the_scheduled_bot_commits_and_publishes_its_post_and_then_spends_nothin
 
 
 @docker
+def test_the_scheduled_check_fails_once_the_host_serves_another_site(act, blog, cli, host):
+    blog.build()
+    person = cli.inside(blog.root)
+    person("deploy", target="gh-pages", site_dir="public", site_url=host.url).expect("published")
+    workflow = example("check.yml")
+    assert act(workflow, "workflow_dispatch", token=READ_TOKEN).results == ["ok"]
+    host.overrides["/publish-lease.json"] = Response(404)
+
+    run = act(workflow, "workflow_dispatch", token=READ_TOKEN)
+
+    assert run.expect(check="failure").results == ["drifted"]
+
+
+@docker
 def test_an_operator_who_names_no_target_pauses_them_all(act, cli):
-    inputs = {"command": "pause", "reason": "Looking into it", "accept": "false", "reset": "false"}
+    inputs = {"command": "pause", "reason": "Looking into it"}
+    inputs |= dict.fromkeys(["accept", "reset", "dry-run"], "false")
 
     act(example("operator.yml"), "workflow_dispatch", inputs=inputs).expect(operate="success")
 
