@@ -1,7 +1,6 @@
 """The row about a large site on its way to GitHub Pages."""
 
 import random
-from pathlib import Path
 
 from benchmarks.bench import Row, Settings, open_bench, step
 from tests.rigs.pages_api import PagesApi
@@ -18,8 +17,7 @@ def pages_artifact(settings: Settings) -> Row:
         (site / "index.html").write_text("<title>Home</title>")
         for number in range(files):
             (site / f"photo-{number}.jpg").write_bytes(noise.randbytes(FILE_BYTES))
-        served = Path(bench.job.cwd.parent, "served")
-        bench.api.pages = pages = PagesApi(bench.api.url, bench.repository.path, served, SITE)
+        bench.api.pages = pages = PagesApi(bench.api.url, bench.repository.path, None, SITE)
         job, target = bench.job.with_env(**pages.variables), "environment:github-pages"
         cost = step(job, "deploy", "published", target=target, site_dir="public")
         sent = len(pages.artifacts[0]) / 1e6

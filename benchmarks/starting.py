@@ -24,17 +24,17 @@ def cold_start(settings: Settings) -> Row:
         index.wheels = {file.name: file.read_bytes() for file in Path(scratch).iterdir()}
         for number in range(settings.repeats):
             rounds.append(_one_job(Path(scratch, str(number)), index))
-    pip, first, later, requests = map(statistics.median, zip(*rounds, strict=True))
+    pip, lean, first, later, requests = map(statistics.median, zip(*rounds, strict=True))
     return Row(
         f"The native action's cold first step, a `deploy` of {PAGES} pages; processor time",
         "at most half of `pip install` of the dependencies; a later step installs nothing",
-        f"{first:.2f} s, {first / pip:.2f} of pip's {pip:.2f} s; a later `deploy` {later:.2f} s, "
-        f"with {requests:.0f} requests to the index",
+        f"{first:.2f} s, {first / pip:.2f} of pip's {pip:.2f} s ({lean:.2f} s with "
+        f"`--no-compile`); a later `deploy` {later:.2f} s, and {requests:.0f} index requests",
         first <= pip / 2 and not requests,
     )
 
 
-def _one_job(folder: Path, index: PackageIndex) -> tuple[float, float, float, int]:
+def _one_job(folder: Path, index: PackageIndex) -> tuple[float, ...]:
     action = copy_of_the_action(folder / "action")
     with open_bench(delay=0) as bench:
         variables = bench.job.environment | {
@@ -53,10 +53,12 @@ def _one_job(folder: Path, index: PackageIndex) -> tuple[float, float, float, in
                 (folder / f"public/{name}.html").write_text(f"<title>{name}</title>{text * 500}")
             return _processor_time(["node", f"{action}/native/main.mjs"], variables, folder)
 
-        install = [sys.executable, "-m", "pip", "install", *LOCKED, f"--target={folder}/pip"]
-        pip, first = _processor_time(install, variables, folder), deploy("First. ")
+        install = [sys.executable, "-m", "pip", "install", *LOCKED]
+        pip = _processor_time([*install, "--target=pip"], variables, folder)
+        lean = _processor_time([*install, "--target=lean", "--no-compile"], variables, folder)
+        first = deploy("First. ")
         index.agents.clear()
-        return pip, first, deploy("Second. "), len(index.agents)
+        return pip, lean, first, deploy("Second. "), len(index.agents)
 
 
 def _processor_time(command: list[str], variables: dict[str, str], folder: Path) -> float:

@@ -52,8 +52,8 @@ class Deployment:
 class PagesApi:
     url: str
     repository: Path
-    folder: Path
-    """What the site serves."""
+    folder: Path | None
+    """What the site serves. With none, no artifact is unpacked."""
     site: dict[str, Any] | None
     """The answer about the site, or None while Pages is switched off."""
     host: SiteHost | None = None
@@ -170,7 +170,7 @@ class PagesApi:
         statuses = deployment.statuses
         status = statuses.pop(0) if statuses[1:] else statuses[0]
         deployment.is_over = status in FINAL
-        if status != "succeed" or deployment.is_served:
+        if status != "succeed" or deployment.is_served or not self.folder:
             return status
         find = self.stored_elsewhere or (lambda number: self.artifacts[number - 1])
         with tarfile.open(fileobj=io.BytesIO(tar_in(find(deployment.artifact))), mode="r:") as tar:
