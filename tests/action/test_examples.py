@@ -49,6 +49,11 @@ def example(name, host=None):
     return text.replace("https://example.com/", host.url) if host else text
 
 
+def readme_blocks():
+    """The workflow for Pages, the steps for a branch and a command, and the lease-only workflow."""
+    return re.findall(r"(?s)```yaml\n(.*?)```", (PROJECT / "README.md").read_text())[:4]
+
+
 def our_steps(workflow, job):
     """The inputs of a job's publish-lease steps."""
     steps = yaml.safe_load(workflow)["jobs"][job]["steps"]

@@ -1,10 +1,8 @@
 """The README's workflow on a Hugo site with Hugo's own settings."""
 
-import re
-
 import pytest
 
-from tests.rigs.image import PROJECT
+from tests.action.test_examples import readme_blocks
 
 LAYOUT = """<!DOCTYPE html><html><head><title>{{ .Title }}</title>
 <link rel="canonical" href="{{ .Permalink }}"></head><body><h1>{{ .Title }}</h1>{{ .Content }}
@@ -14,8 +12,11 @@ LAYOUT = """<!DOCTYPE html><html><head><title>{{ .Title }}</title>
 
 
 def readme_workflow(site_url, flags=""):
-    """Its first workflow, ending in its one step, with the two inputs that it says to add."""
-    workflow, step = re.findall(r"(?s)```yaml\n(.*?)```", (PROJECT / "README.md").read_text())[:2]
+    """Its lease, and then its step for a branch, with the two inputs that it says to add.
+
+    The Docker action stands in, since each job of the native one would install its dependencies.
+    """
+    _, step, _, workflow = (block.replace("/native@", "@") for block in readme_blocks())
     inputs = f"site-dir: public, site-url: '{site_url}', posts: 'content/posts/**/*.md'"
     text = workflow.replace("      - run: ./deploy.sh\n", step.replace("site-dir: public", inputs))
     return text.replace("run: hugo", f"run: hugo {flags}")
