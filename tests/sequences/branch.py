@@ -238,9 +238,13 @@ class Branch(Sequence):
     )
     def pull_request(self, number, deed, edit, back):
         """A push to a closed one opens it again. A late run is that of an earlier event."""
+        if deed != "push" and all(each.number != number for each, _ in self.events):
+            self._on_pull_request(number, "push", edit, back)
+        self._on_pull_request(number, deed, edit, back)
+
+    def _on_pull_request(self, number, deed, edit, back):
         events = [each for each in self.events if each[0].number == number]
         head = events[-1][1] if events else self.main
-        deed = deed if events else "push"
         self._note(f"pull request: {deed}")
         if deed == "late run":
             event, head = recent(events, back + 1)

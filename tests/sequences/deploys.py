@@ -137,7 +137,10 @@ class Deploys(Repairs):
         if self.model.is_paused:
             return self._is_refused(result, {"paused"})
         if key in self.model.keys and (result.result != "published" or not self._settled):
-            assert result.result == "already-published", f"a key was used twice: {result.message}"
+            is_late = result.result == "not-live" and self._may_be_unserved(self.model.keys[key])
+            assert is_late or result.result == "already-published", (
+                f"a key was used twice: {result.message}"
+            )
             assert (result.publication_id, result.deploy) == (self.model.keys[key], False)
             self._require_unchanged(result)
             return True
@@ -146,6 +149,12 @@ class Deploys(Repairs):
             for folder, each in self.model.pending.items()
         )
         return is_held and self._is_refused(result, {"not-live"})
+
+    def _may_be_unserved(self, name):
+        """Whether the host lacks any of that publication's site. A script leaves no marker."""
+        folder, _ = self.model.publications[name]
+        site = self.model.sites.get(folder)
+        return site and site.current.is_listed and not self._is_served_whole(folder, site.current)
 
     def _check_build(self, result, folder, commit, files, posts, is_older, key=None):
         model, settings, name = self.model, self.settings, name_of(result)

@@ -65,6 +65,8 @@ class HostedReferee:
                 files, commit = pending.files, pending.commit  # the key's work was done once
             else:
                 self.limit = self.limit if keep_builds is None else keep_builds
+            if pending and upload.publication == pending.name:  # one build keeps one claim
+                commit = pending.commit
             is_news = self.pending or not self.public or self.public.files != files
             assert is_news or redeploy or not self.is_trusted, "it was published twice"
             self._check_delivery(result, upload, Build("", files, self.public, commit, keys=keys))

@@ -50,7 +50,7 @@ class Repairs(Referee):
         result = self._do("reconcile", destination_dir=folder, **options)
         if pending is None:
             assert result.result == "ok", result.message
-        elif accept or self._is_served_whole(folder, pending):
+        elif accept or self._is_served_whole(folder, pending.publication):
             assert result.result == "reconciled", f"refused for no reason: {result.message}"
         is_settled = pending is not None and folder not in self.model.pending
         assert is_settled == (result.result == "reconciled"), result.message
@@ -118,9 +118,8 @@ class Repairs(Referee):
         self._require_as_modelled(result)
         assert set(result.details.removed) == gone, "it did not say what it removed"
 
-    def _is_served_whole(self, folder, pending):
-        files = pending.publication.files
-        served = self.world.served
-        return self._is_served(folder, pending.publication.name) and all(
+    def _is_served_whole(self, folder, publication):
+        files, served = publication.files, self.world.served
+        return self._is_served(folder, publication.name) and all(
             served.get(joined(folder, path)) == file.data for path, file in files.items()
         )
