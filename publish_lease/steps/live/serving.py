@@ -21,6 +21,8 @@ def not_served(
     pending: Claim | None = None,
 ) -> tuple[Check, ...]:
     """What the host lacks of the site and of these pages. A host that is down proves nothing."""
+    if manifest.paths is None and manifest.build_hash is None:  # a script left no marker
+        return ()
     expected = Expected.of_public(manifest, site_url, routes)
     if pending:  # either build may be there, so the home page may be either's
         both = (manifest.publication_id, pending.publication_id)
