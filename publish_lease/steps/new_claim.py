@@ -97,15 +97,23 @@ def with_expectation(
 def refuse_second_article(check: BuildCheck, tree: SiteTree, cleared: Cleared) -> None:
     """Rule 34: a delivery holds its key. Where its build is not kept, only that work may follow."""
     pending, key = tree.claim, check.idempotency_key
-    if not (pending and pending.delivery and key in pending.idempotency_keys):
+    if pending is None or key not in pending.idempotency_keys:
         return
-    has_added = pending.changed is not None and pending.changed.added_count > 0
-    if has_added and not _carries_on(pending, cleared):
+    holder = f"{pending.publication_id} of {pending.run} has this idempotency-key"
+    if pending.has_committed_post:
         raise Refusal(
             Status.NOT_LIVE,
-            f"{pending.publication_id} of {pending.run} has this idempotency-key, and a part of it"
-            " may be public. Its build is not kept, and this one lacks what it added. Deploy a"
-            " build that has that work, or deploy with no key to replace it.",
+            f"{holder}, and has committed its post. To make that public, deploy with no key.",
+        )
+    theirs = {post.logical_content_id for post in pending.posts}
+    has_another = any(post.logical_content_id not in theirs for post in cleared.plan.offered)
+    has_added = pending.changed is not None and pending.changed.added_count > 0
+    if pending.delivery and (has_another or (has_added and not _carries_on(pending, cleared))):
+        raise Refusal(
+            Status.NOT_LIVE,
+            f"{holder}, and a part of it may be public. Its build cannot be delivered again, and"
+            " this one has other work. Deploy a build with the same work, or deploy with no key to"
+            " replace it.",
         )
 
 

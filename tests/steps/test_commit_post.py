@@ -164,6 +164,22 @@ def test_on_a_host_a_committed_post_keeps_its_key_whatever_follows(clone, reposi
     assert posts_on(repository) == ["posts/frost.md"]
 
 
+def test_with_no_kept_build_a_retry_commits_no_second_post(clone, repository):
+    host = {"target": HOSTED, "keep_builds": 0}
+    clone("bot").write("frost").deploy(deploy_command="false", **host).expect("deploy-failed")
+
+    again = (
+        clone("again")
+        .write("thaw")
+        .deploy(deploy_command="true", source_post=None, commit_post=None, **host)
+    )
+    second = clone("third").write("thaw").deploy(deploy_command="true", **host)
+
+    assert "deploy with no key" in again.expect("not-live")["message"]
+    assert second.status
+    assert posts_on(repository) == ["posts/frost.md"]
+
+
 def test_eight_bots_with_one_key_make_one_post(clone, repository):
     bots = [clone(f"bot-{number}").write(f"post-{number}") for number in range(8)]
 
