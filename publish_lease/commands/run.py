@@ -8,10 +8,10 @@ from ..steps.context import Context
 from ..steps.lease.ending import give_up
 from ..steps.lease.keeping_alive import Keeper
 from ..steps.lease.supervising import StillRunning, supervise
+from ..steps.ports.shell import Child
 from ..steps.releasing import release_lease
 from ..steps.request import Lease, RunRequest
 from ..steps.result import LeaseResult, Result, refused
-from ..steps.shell import Child
 from .acquire import acquire
 
 

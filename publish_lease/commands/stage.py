@@ -1,6 +1,6 @@
 """`stage`: gate and claim a build that a step of the user's will deploy."""
 
-from ..steps.claim import Staging
+from ..steps.claiming.staging import Staging
 from ..steps.context import Context
 from ..steps.gating.build_check import BuildCheck
 from ..steps.hosts.choice import host_deployed_by_the_job

@@ -19,7 +19,8 @@ from ..outside.runs import Runs
 from ..outside.step_cache import StepCache
 from ..outside.workspace import Workspace
 from ..steps.context import A, Context, T
-from ..steps.pages_site import PagesSite
+from ..steps.ports.pages_site import PagesSite
+from ..steps.ports.shell import Shell
 from ..steps.request import (
     DeployRequest,
     PreviewRequest,
@@ -28,7 +29,6 @@ from ..steps.request import (
     RunRequest,
 )
 from ..steps.result import Result, refused
-from ..steps.shell import Shell
 from ..store.layout import DEFAULT_STATE_BRANCH
 from ..store.snapshot import Store
 from .advice import AdviceScope

@@ -18,11 +18,11 @@ from ..store.snapshot import Snapshot, Store
 from ..store.transact import transact
 from ..store.write import Decision, Write
 from .landing import Landing, pushed
-from .pages_site import PagesSite
+from .ports.pages_site import PagesSite
+from .ports.shell import Shell
+from .ports.workspace import Workspace
 from .request import Lease
 from .result import Result
-from .shell import Shell
-from .workspace import Workspace
 
 A = TypeVar("A")
 T = TypeVar("T")

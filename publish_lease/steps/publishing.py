@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from ..git.contents import Contents
 from ..model.status import Invalid, Refusal, Status
 from .builds.post_commit import PostCommit
-from .claim import Staging
+from .claiming.redelivery import claim_again, kept_for_key
+from .claiming.staging import Staging
 from .context import Context
 from .gating.build_check import BuildCheck
 from .gating.gate import Purpose
 from .hosts.choice import host_to_publish_to
 from .receipts.messages import with_changes
-from .redelivery import claim_again, kept_for_key
 from .request import Lease, PublishRequest
 from .result import Details, PublishResult, Result, refused
 from .verifying import NO_SITE_TO_READ, check_verify_options, verify_claims

@@ -8,9 +8,9 @@ from publish_lease.commands import rollback
 from publish_lease.model.live import judging
 from publish_lease.model.live.seen import PASSED
 from publish_lease.model.site.losses import Losses
-from publish_lease.steps import new_claim
 from publish_lease.steps.builds import account, site_commit
 from publish_lease.steps.builds.site_tree import SiteTree
+from publish_lease.steps.claiming import new_claim
 from publish_lease.steps.gating import build_check
 from publish_lease.steps.gating.ancestry import SourceHistory
 from publish_lease.steps.rollback import undoing

@@ -10,7 +10,7 @@ from ...model.site.manifest import Content
 from ...model.site.page import LARGEST_PAGE
 from ...model.target import Site
 from ...store.snapshot import Snapshot
-from ..workspace import Build
+from ..ports.workspace import Build
 
 
 class BuiltContents:

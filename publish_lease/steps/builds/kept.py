@@ -6,7 +6,7 @@ from ...git.commit_builder import CommitBuilder
 from ...git.objects import Entry
 from ...git.remote import NO_OBJECT
 from ...model.site.manifest import Claim, Manifest
-from ..workspace import Build
+from ..ports.workspace import Build
 from .site_commit import trailers
 from .site_tree import SiteTree
 

@@ -9,7 +9,7 @@ from ...model.site.losses import MOST_LINES, Losses, condensed, count_losses
 from ...model.site.manifest import DEFAULT_MARKER_PATH, Manifest
 from ...model.status import Corrupt
 from ...model.text import counted, indented, moment, printable, short
-from ..workspace import Build
+from ..ports.workspace import Build
 from .account import published
 from .pushes import who_pushed
 from .site_commit import beside_revision

@@ -8,7 +8,7 @@ from os import fsdecode
 from ...git.objects import SUBMODULE, SYMLINK, Entry, Outgoing
 from ...model.status import GateFailed
 from ...model.text import printable
-from ..workspace import Build
+from ..ports.workspace import Build
 
 MOST_LINKS_IN_A_ROW = 40
 

@@ -23,8 +23,8 @@ from ..builds.contents import BuiltContents
 from ..builds.site_tree import SiteTree
 from ..builds.without_links import WithoutLinks
 from ..context import Context
+from ..ports.workspace import Build
 from ..request import BuildOptions, PushOptions
-from ..workspace import Build
 from .ancestry import SourceHistory
 from .gate import Gate, GateResult, Purpose
 

@@ -24,8 +24,8 @@ from ...model.status import Corrupt, Invalid
 from ..builds.account import losses_of
 from ..builds.site_tree import SiteTree
 from ..context import Context
+from ..ports.workspace import Build
 from ..request import BuildOptions
-from ..workspace import Build
 from .source_branch import holds_source
 
 LARGEST_OLD_FILE = 5 * LARGEST_PAGE

@@ -16,7 +16,7 @@ from ...store.write import OtherRefs
 from ..builds.kept import commit_build
 from ..builds.site_tree import SiteTree
 from ..gating.build_check import BuildCheck
-from ..workspace import Build
+from ..ports.workspace import Build
 from .host import Offer, Upload
 
 

@@ -13,7 +13,7 @@ from ..builds.site_tree import SiteTree
 from ..context import Context
 from ..gating.build_check import BuildCheck
 from ..lease.keeping_alive import Keeper
-from ..pages_site import PagesSite
+from ..ports.pages_site import PagesSite
 from .host import Shipment, Upload
 from .keeping import KeepingHost
 

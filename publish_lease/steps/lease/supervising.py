@@ -3,8 +3,8 @@
 from ...model.status import Advice, Refusal, Status
 from ...model.text import printable
 from ..context import Context
+from ..ports.shell import Child
 from ..request import Lease
-from ..shell import Child
 from .keeping_alive import Keeper
 
 

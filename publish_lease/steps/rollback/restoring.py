@@ -18,12 +18,12 @@ from ..builds.account import losses_of
 from ..builds.contents import edited
 from ..builds.site_tree import SiteTree
 from ..builds.warnings import of_losses
+from ..claiming.new_claim import with_expectation, with_hosting
 from ..context import Context
 from ..hosts.branch import require_unmoved
 from ..hosts.host import Host
 from ..lease.pausing import switch
 from ..live.go_live import Attempt, go_live
-from ..new_claim import with_expectation, with_hosting
 from ..receipts.publication import next_publication_id
 from ..request import Lease
 from ..result import Details, PublishResult

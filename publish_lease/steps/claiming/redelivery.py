@@ -4,18 +4,18 @@ The post may be on the host already. So a run with that key delivers the kept bu
 own, which could have a second article.
 """
 
-from ..git.contents import Contents
-from ..model.lease.lock import HeldLock
-from ..model.site.manifest import Claim
-from ..model.target import Site
-from ..store import layout
-from ..store.snapshot import Snapshot
-from ..store.write import Write
-from .builds.contents import stored_contents
-from .builds.site_tree import SiteTree
-from .context import Context
-from .hosts.host import Host
-from .request import Lease
+from ...git.contents import Contents
+from ...model.lease.lock import HeldLock
+from ...model.site.manifest import Claim
+from ...model.target import Site
+from ...store import layout
+from ...store.snapshot import Snapshot
+from ...store.write import Write
+from ..builds.contents import stored_contents
+from ..builds.site_tree import SiteTree
+from ..context import Context
+from ..hosts.host import Host
+from ..request import Lease
 
 
 def kept_for_key(snapshot: Snapshot, site: Site, key: str | None) -> tuple[Claim, Contents] | None:

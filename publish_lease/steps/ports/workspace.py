@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from ..git.objects import Entry, Outgoing
+from ...git.objects import Entry, Outgoing
 
 if TYPE_CHECKING:
-    from ..model.posts.source import Source
-    from ..model.posts.tree import SourceTree
+    from ...model.posts.source import Source
+    from ...model.posts.tree import SourceTree
 
 
 class Build(Protocol):

@@ -4,25 +4,25 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from ..model.document import Record
-from ..model.lease.lock import HeldLock
-from ..model.site.manifest import Manifest
-from ..model.status import Refusal, Status, TooLarge
-from ..store import layout
-from ..store.snapshot import Snapshot
-from ..store.write import Decision, Done, Write
-from .builds.post_commit import PostCommit
-from .builds.site_tree import SiteTree
-from .claim_push import Claimed, ClaimPush
-from .context import Context
-from .gating.build_check import BuildCheck, Cleared
-from .hosts.host import Host, Offer
-from .lease.keeping_alive import Keeper
-from .live.asking import HostAnswer, ask_host, is_host_in_doubt
-from .live.go_live import settle_live_claims
-from .receipts.messages import already_published, staged, with_changes
-from .request import Lease, VerifyOptions
-from .result import PublishResult
+from ...model.document import Record
+from ...model.lease.lock import HeldLock
+from ...model.site.manifest import Manifest
+from ...model.status import Refusal, Status, TooLarge
+from ...store import layout
+from ...store.snapshot import Snapshot
+from ...store.write import Decision, Done, Write
+from ..builds.post_commit import PostCommit
+from ..builds.site_tree import SiteTree
+from ..context import Context
+from ..gating.build_check import BuildCheck, Cleared
+from ..hosts.host import Host, Offer
+from ..lease.keeping_alive import Keeper
+from ..live.asking import HostAnswer, ask_host, is_host_in_doubt
+from ..live.go_live import settle_live_claims
+from ..receipts.messages import already_published, staged, with_changes
+from ..request import Lease, VerifyOptions
+from ..result import PublishResult
+from .push import Claimed, ClaimPush
 
 
 class _LookFirst(Record):

@@ -2,18 +2,18 @@
 
 from msgspec.structs import replace
 
-from ..git.contents import Contents
-from ..model.document import encode
-from ..model.lease.lock import HeldLock
-from ..model.receipts import Changed, merged
-from ..model.site.hosting import next_hosting
-from ..model.site.manifest import Claim, PublicPost
-from ..model.site.samples import choose_samples
-from ..model.status import Refusal, Status
-from .builds.contents import edited
-from .builds.site_tree import SiteTree
-from .gating.build_check import BuildCheck, Cleared
-from .request import VerifyOptions
+from ...git.contents import Contents
+from ...model.document import encode
+from ...model.lease.lock import HeldLock
+from ...model.receipts import Changed, merged
+from ...model.site.hosting import next_hosting
+from ...model.site.manifest import Claim, PublicPost
+from ...model.site.samples import choose_samples
+from ...model.status import Refusal, Status
+from ..builds.contents import edited
+from ..builds.site_tree import SiteTree
+from ..gating.build_check import BuildCheck, Cleared
+from ..request import VerifyOptions
 
 
 def new_claim(
@@ -87,7 +87,7 @@ def with_expectation(
     """
     if claim.readback == "marker" or not (claim.site_url or is_worked_on):
         return replace(claim, expected=None)
-    from .live.expecting import expectation  # a deploy with no readback has no need of it
+    from ..live.expecting import expectation  # a deploy with no readback has no need of it
 
     is_kept = not is_worked_on and (claim.hosting is None or claim.hosting.kept_build is not None)
     before = (tree.claim, tree.manifest)

@@ -2,23 +2,23 @@
 
 from msgspec.structs import replace
 
-from ..model.document import Record
-from ..model.lease.lock import HeldLock
-from ..model.receipts import Evidence
-from ..model.site.manifest import Claim
-from ..model.site.sameness import decide_claim
-from ..model.text import short
-from ..store import layout
-from ..store.write import OtherRefs, Write
-from .builds.post_commit import PostCommit, SourceCommit
-from .builds.site_tree import SiteTree
-from .hosts.host import Host, Offer, Upload
+from ...model.document import Record
+from ...model.lease.lock import HeldLock
+from ...model.receipts import Evidence
+from ...model.site.manifest import Claim
+from ...model.site.sameness import decide_claim
+from ...model.text import short
+from ...store import layout
+from ...store.write import OtherRefs, Write
+from ..builds.post_commit import PostCommit, SourceCommit
+from ..builds.site_tree import SiteTree
+from ..hosts.host import Host, Offer, Upload
+from ..receipts.messages import staged
+from ..receipts.publication import new_candidates, next_publication_id
+from ..receipts.settle import Settlement, plan_settlement
+from ..request import VerifyOptions
+from ..result import PublishResult
 from .new_claim import new_claim, refuse_second_article, with_expectation
-from .receipts.messages import staged
-from .receipts.publication import new_candidates, next_publication_id
-from .receipts.settle import Settlement, plan_settlement
-from .request import VerifyOptions
-from .result import PublishResult
 
 
 class Claimed(Record):

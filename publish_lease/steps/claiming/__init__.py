@@ -1,0 +1,1 @@
+"""A build's claim, and the one fenced push that stores it."""
