@@ -4,10 +4,12 @@ import contextlib
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from benchmarks.bench import DELAY, TARGET, Bench, Row, Settings, interleave, open_bench, step
 from publish_lease.store.layout import DEFAULT_STATE_BRANCH
 from tests.rigs.cli import Cost
+from tests.rigs.git_server import is_fetch
 from tests.rigs.publisher import MARKER
 from tests.rigs.rewriting import add_banners
 from tests.rigs.site_host import Branch, Folder, SiteHost
@@ -66,16 +68,16 @@ def open_site(settings: Settings) -> Iterator[Site]:
 
 
 def readback(settings: Settings) -> Row:
-    """`readback: marker` does what readback did before it read pages."""
+    """`readback: marker` reads no pages, so the difference from it is what reading them costs."""
     with open_site(settings) as site:
         to_git, to_site, sizes = {}, {}, {}
 
         def deploy(kind: str) -> Cost:
-            cost = site.deploy(readback=kind)
+            site.deploy(readback=kind)
             to_git[kind], to_site[kind] = site.bench.traffic().requests, len(site.host.requests)
             manifest = f"public-manifest/{TARGET}.json"
             sizes[kind] = len(site.bench.repository.read(DEFAULT_STATE_BRANCH, manifest))
-            return cost
+            return Cost(_seconds_for_readback(site), peak_mb=0)
 
         marker, pages = interleave(
             settings.repeats, lambda: deploy("marker"), lambda: deploy("pages")
@@ -88,6 +90,19 @@ def readback(settings: Settings) -> Row:
         f"{to_site['pages']}, {more_git}, {added:.2f} s and {growth:.1f} kB",
         to_site["pages"] <= 60 and more_git <= 1 and added <= 0.7 and growth <= 20,
     )
+
+
+def _seconds_for_readback(site: Site) -> float:
+    """From the servers' logs, since a whole deploy varies by more than readback takes.
+
+    It is the fetch of the old pages up to the site's push, and the site's requests up to the next
+    request to git.
+    """
+    to_git, first_look = site.bench.server.requests, site.host.requests[0].at - DELAY
+    push = next(n for n, request in enumerate(to_git) if f"refs/heads/{TARGET}" in request.refs)
+    fetches = takewhile(is_fetch, reversed(to_git[:push]))
+    start = min((request.arrived for request in fetches), default=to_git[push].arrived)
+    return to_git[push].arrived - start + to_git[push + 1].arrived - first_look
 
 
 def check_every_page(settings: Settings) -> Row:

@@ -38,10 +38,10 @@ def publish(settings: Settings) -> Row:
         publishing, retrying, deploying = traffic_of_publishing(bench)
     return Row(
         "With readback: `acquire`, `publish` and `release`; their retry; `deploy`",
-        "10 requests; 8; 8, of which 3 are pushes",
+        "11 requests; 8; 8, of which 3 are pushes",
         f"{publishing.requests}; {retrying.requests}; "
         f"{deploying.requests}, of which {deploying.pushes} are pushes",
-        max(publishing.requests - 2, retrying.requests, deploying.requests) <= 8
+        max(publishing.requests - 3, retrying.requests, deploying.requests) <= 8
         and deploying.pushes <= 3,
     )
 
@@ -53,9 +53,9 @@ def long_history(settings: Settings) -> Row:
         publishing, retrying, deploying = (each.requests for each in traffic_of_publishing(bench))
     return Row(
         f"The same at {size:,} publications",
-        "11 requests; 9; 9",
+        "12 requests; 9; 9",
         f"{publishing}; {retrying}; {deploying}",
-        max(publishing - 2, retrying, deploying) <= 9,
+        max(publishing - 3, retrying, deploying) <= 9,
     )
 
 

@@ -79,4 +79,5 @@ def test_an_operator_may_accept_it_with_a_reason(stale, repository):
     stale("reconcile", accept=True, reason="Seen from the office").expect("reconciled")
 
     assert repository.publications()[-1]["evidence"] == "reported"
-    stale.dry_run().expect("already-published")
+    stale.dry_run(site_url=None).expect("already-published")
+    stale.dry_run().expect("staged")  # the host still does not serve it

@@ -97,8 +97,8 @@ def bench():
 def test_the_requests_of_a_publish_of_its_retry_and_of_a_deploy(bench):
     publishing, retrying, deploying = traffic.traffic_of_publishing(bench)
 
-    assert (publishing.requests, retrying.requests) == (10, 8)
-    assert (deploying.requests, deploying.pushes) == (7, 3)
+    assert (publishing.requests, retrying.requests) == (11, 8)  # one is for the old pages' text
+    assert (deploying.requests, deploying.pushes) == (8, 3)
 
 
 def test_a_new_post_goes_up_as_deltas_that_git_finds_sound(bench):

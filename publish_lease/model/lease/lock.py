@@ -291,7 +291,7 @@ class HeldLock(Lock):
 
     def roll_back(self, folder: str, commit: str | None, now: datetime) -> Self:
         sites = _with(self.progress.sites, [folder])
-        progress = replace(self.progress, guarded=True, sites=sites, pushed_revision=commit)
+        progress = replace(self.progress, sites=sites, pushed_revision=commit)
         return self._note("rolled-back", now, progress)
 
     def remove(self, publication_id: str, target_tip: str | None, now: datetime) -> Self:

@@ -92,7 +92,7 @@ def restore(
         claim = with_expectation(upload.claim, planned.tree, planned.old, planned.new)
         if earlier.manifest.is_revision:  # which it is again
             claim = replace(claim, tree_hash=None)
-        lock = lock.roll_back(site.folder, claim.production_sha, snapshot.now)
+        lock = lock.guard().roll_back(site.folder, claim.production_sha, snapshot.now)
         return Write(
             answer=(claim, planned),
             subject=f"Claim {claim.publication_id} for {site}, to restore {earlier}",

@@ -79,8 +79,9 @@ def test_a_post_that_a_person_pushed_as_source_is_built_and_published(in_place, 
     in_place.publish().expect("published")
 
     assert post.route in repository.paths("main")
-    first = repository.publications()[0]["production_sha"]
-    assert first in in_place("rollback", reason="Wrong post").expect("invalid")["message"]
+    in_place("rollback", reason="Wrong post").expect("rolled-back")
+    assert post.route not in repository.paths("main")
+    assert post.path in repository.paths("main")
 
 
 def test_a_checkout_older_than_a_persons_push_cannot_erase_it(in_place, repository):
