@@ -6,7 +6,7 @@ from textwrap import dedent
 import pytest
 import yaml
 
-from publish_lease.action.runner import Runner
+from publish_lease.action.runner import Front, Runner
 from publish_lease.action.spelling import step_to_add
 from publish_lease.front.advice import AdviceScope
 from publish_lease.model.status import Advice
@@ -64,4 +64,4 @@ def test_a_name_that_looks_like_an_expression_is_not_evaluated():
 
 
 def test_the_composite_action_offers_itself():
-    assert Runner({"PUBLISH_LEASE_INPUTS": "{}"}).uses == "OWNER/publish-lease/composite@v1"
+    assert Runner({}, Front.COMPOSITE).uses == "OWNER/publish-lease/composite@v1"

@@ -35,7 +35,7 @@ def test_keeping_everything_still_overwrites(job, repository):
     )
 
 
-def test_an_old_preview_is_taken_over_by_its_next_push_or_else_stays_kept(job, api, repository):
+def test_an_old_preview_is_kept_until_its_pull_request_closes(job, api, repository):
     def preview(number, state):
         job.on_pull_request(api.pulls.set(number, "a" * 40, state))
         return job(**DEPLOY | {"command": "preview"})
@@ -43,10 +43,9 @@ def test_an_old_preview_is_taken_over_by_its_next_push_or_else_stays_kept(job, a
     job(**DEPLOY, keep="pr-preview/**").expect("published")
     preview(7, "open").expect("published")
     preview(7, "closed").expect("removed")
-    preview(6, "closed").expect("ok")
     assert repository.paths("gh-pages", "pr-preview") == ["pr-preview/pr-6/index.html"]
 
-    job(**DEPLOY, redeploy="true", allow_removed="pr-preview/**").expect("published")
+    preview(6, "closed").expect("removed")
     assert repository.paths("gh-pages", "pr-preview") == []
 
 
