@@ -64,7 +64,7 @@ def acquire_lease(context: Context, application: Application) -> LeaseResult | P
     try:
         granted = attempt.wait_for_lease()
         if isinstance(granted, _Granted) and granted.must_settle:
-            granted = _settle_first(context, lease, application.work) or granted
+            granted = _settle_first(context, lease, application) or granted
     except BaseException as error:
         if context.store.possible_writes == writes or give_up(context, lease, error):
             context.remember(None)
@@ -84,12 +84,13 @@ def acquire_lease(context: Context, application: Application) -> LeaseResult | P
     return replace(LeaseResult.of(Status.ACQUIRED, message, lock, lease.id), deploy=True)
 
 
-def _settle_first(context: Context, lease: Lease, work: Work | None) -> PublishResult | None:
+def _settle_first(context: Context, lease: Lease, application: Application) -> PublishResult | None:
     """Rules 29 and 34. If a pending claim turns out to have done the work, free the lease again."""
     from .live.go_live import settle_live_claims  # these two are seldom needed, and slow to load
     from .once import answer_if_pushed
 
-    settle_live_claims(context, lease)
+    work = application.work
+    settle_live_claims(context, lease, spares_builds=application.is_repair)
     answer = answer_if_pushed(context.read(lease), work) if work else None
     return close_lease(context, lease, answer) if answer else None
 

@@ -36,6 +36,7 @@ class Attempt(Record):
     has_follow_on_failed: bool = False
     reason: str | None = None
     contents: Contents | None = None  # the build, if this run is to deliver it
+    spares_builds: bool = False  # a rollback may follow, so no kept build is deleted
     frees: bool = False  # the push that writes the receipt ends the lease too
 
 
@@ -74,6 +75,7 @@ def go_live(
                     follows_on=bool(attempt.follow_on),
                     reason=attempt.reason,
                     frees=attempt.frees,
+                    spares_builds=attempt.spares_builds,
                 )
                 return settle(context, lease, claim, settlement)
             case LeavePending(why=why):
@@ -86,13 +88,17 @@ def go_live(
                 assert_never(step)
 
 
-def settle_live_claims(context: Context, lease: Lease, only: Site | None = None) -> None:
+def settle_live_claims(
+    context: Context, lease: Lease, only: Site | None = None, *, spares_builds: bool = False
+) -> None:
     """One look at each pending claim. A run that crashed may have deployed before it did."""
     snapshot, host = context.read(lease), host_deployed_by_the_job(lease.target)
     for site, claim in snapshot.state.claims(lease.target).items():
         if only not in (None, site):
             continue
-        if not go_live(context, lease, host, snapshot, claim, Attempt()).exit_code:
+        if not go_live(
+            context, lease, host, snapshot, claim, Attempt(spares_builds=spares_builds)
+        ).exit_code:
             context.say(
                 f"{claim.publication_id} of {claim.run.owner_run_id} went out, and now has its"
                 " receipt."

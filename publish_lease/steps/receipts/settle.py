@@ -35,6 +35,7 @@ class Settlement(Record):
     checks: tuple[Check, ...] = ()
     follows_on: bool = False  # follow-on runs were awaited, and may have added to the commit
     reason: str | None = None
+    spares_builds: bool = False  # none is deleted, whatever keep-builds says
     frees: bool = False  # the same push ends the lease
 
 
@@ -71,7 +72,8 @@ def plan_settlement(
     ):
         manifest = _as_on_branch(manifest, tree)
         lock = lock.adopt(snapshot.tip) if is_own else lock
-    if manifest.hosting and not claim.is_rollback:
+    spares_builds = how.spares_builds or claim.is_rollback
+    if manifest.hosting and not spares_builds:
         manifest = replace(manifest, hosting=within_limit(manifest.hosting))
     awaited = lock.progress.follow_on
     publication = replace(
@@ -93,7 +95,7 @@ def plan_settlement(
     lock, files = receipt_files(target, lock, publication, manifest)
     files = {**files, layout.claim_path(site): None}
     result = published(snapshot, publication, manifest)
-    old_builds = OtherRefs({} if claim.is_rollback else builds_to_delete(tree, manifest))
+    old_builds = OtherRefs({} if spares_builds else builds_to_delete(tree, manifest))
     subject = f"Publish {claim.publication_id} on {site} ({evidence})"
     if not how.frees:
         return Write(answer=result, subject=subject, lock=lock, files=files, others=old_builds)

@@ -201,6 +201,18 @@ def test_keep_builds_is_remembered_and_neither_a_rollback_nor_a_failure_deletes_
     rsync("audit").expect("ok")
 
 
+def test_a_rollback_that_first_settles_a_late_build_still_has_the_one_before(rsync):
+    rsync.publish(files=PRICES, keep_builds=1)
+    rsync.site.freeze()
+    rsync.build(files=PRICES | {"price.txt": "99"})
+    rsync.deploy(verify_timeout=0).expect("not-live")
+    rsync.site.thaw()
+
+    rsync.roll_back().expect("rolled-back")
+
+    assert rsync.served("price.txt") == "10"
+
+
 def test_audit_notices_a_kept_build_that_is_gone(rsync, repository):
     rsync.publish()
     [ref] = [ref for ref in repository.refs() if ref.startswith("refs/publish-builds/")]
