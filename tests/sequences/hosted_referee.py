@@ -120,7 +120,11 @@ class HostedReferee:
         result, _ = self._do("check", sample="all")
         if self._is_served(self.public):
             assert result.result == "ok", f"a false alarm: {result.message}"
-        elif self._wrong(self.public):
+            return
+        wrong, served = self._wrong(self.public), self.host.served()
+        if self.public.name not in self.kept():  # then other bytes may be the same file, minified
+            wrong = [path for path in wrong if path.endswith(".html") or path not in served]
+        if wrong:
             assert result.result == "drifted", f"drift went unseen: {result.message}"
 
     def audit(self):

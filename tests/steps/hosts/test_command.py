@@ -152,6 +152,15 @@ def test_an_operator_may_accept_it_and_the_next_deploy_sends_every_file(rsync, r
     assert "logo.svg" in rsync.runs[-1]
 
 
+def test_check_names_a_missing_file_of_a_build_that_was_accepted(rsync):
+    rsync.build(files={"index.html": '<link rel="stylesheet" href="a.css">Home', "a.css": "p {}"})
+    lossy = f"{rsync.command}; rm {rsync.root}/a.css"
+    rsync.deploy(deploy_command=lossy, verify_timeout=0).expect("not-live")
+    rsync("reconcile", accept=True, reason="It looks fine").expect("reconciled")
+
+    assert "a.css" in rsync("check").expect("drifted")["message"]
+
+
 def test_a_delivery_that_began_holds_its_key_until_its_kept_build_is_live(rsync, repository):
     rsync.publish()
     rsync.build("first-article.html")

@@ -10,6 +10,7 @@ from ....model.live import checked_files, memory
 from ....model.live.drift import Published
 from ....model.live.judging import NEITHER, marker_of
 from ....model.live.seen import Level, Seen
+from ....model.receipts import Evidence
 from ....model.site.manifest import Manifest
 from ....model.site.page import page_url
 from ....model.site.samples import PLAIN_FILES
@@ -174,7 +175,9 @@ class SiteChecker:
         """What readback found amiss with each path when the site was published."""
         manifest = self._manifest
         receipt = self._snapshot.state.publication(self._snapshot.target, manifest.publication_id)
-        checks = (check for check in receipt.checks if check.result != "passed") if receipt else ()
+        if receipt is None or receipt.evidence is not Evidence.LIVE:
+            return {}  # the checks of a build that an operator accepted are failures, not warnings
+        checks = (check for check in receipt.checks if check.result != "passed")
         return {check.name.partition(" ")[2]: check.result for check in checks}
 
     def _was_reworked(self) -> bool:
