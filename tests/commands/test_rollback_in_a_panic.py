@@ -150,6 +150,21 @@ def test_in_place_it_keeps_peoples_commits_and_the_posts_source(in_place, reposi
     assert "README.md" in warnings
 
 
+def test_in_place_a_posts_source_outlasts_a_rebuild_and_further_rollbacks(in_place, repository):
+    in_place.publish(files=post("one") | {"price.txt": "10"}, **POSTS)
+    in_place.publish(files={"price.txt": "20"}, **POSTS)
+    in_place.publish(files=post("bad"), **POSTS)
+    in_place.roll_back().expect("rolled-back")
+    in_place("resume")
+    in_place.publish(files=post("bad"), **POSTS)
+
+    for _ in range(2):
+        in_place.roll_back().expect("rolled-back")
+
+    assert (in_place.served("price.txt"), in_place.served("bad/index.html")) == ("10", None)
+    assert in_place.served("posts/bad.md")
+
+
 def test_in_place_it_refuses_to_undo_a_persons_edit_or_only_the_marker(in_place, repository):
     in_place.publish(files={"price.txt": "10"})
     in_place.publish(files={"price.txt": "20"})

@@ -145,13 +145,14 @@ class Content(Document):
         """What is remembered of this build once it has been rolled back."""
         if self.publication_id == to.publication_id:  # only others' changes are undone
             return self.rolled_back
+        restored = {source for post in to.posts for source in post.sources}
         undone = RolledBack(
             publication_id=self.publication_id,
             source_revision=self.source_revision,
             build_hash=self.build_hash,
             at=now,
             reason=reason,
-            sources=tuple(sorted(self.post_sources - to.post_sources)) if self.holds_source else (),
+            sources=tuple(sorted(self.post_sources - restored)) if self.holds_source else (),
         )
         return (*self.rolled_back, undone)[-ROLLBACKS_KEPT:]
 

@@ -33,7 +33,8 @@ def losses_of_revision(tree: SiteTree, revision: str) -> Losses:
         commit = record.production_sha
         files = repository.files(commit) if commit and repository.has_commit(commit) else {}
         listed = record.paths and {tree.site.prefix + path for path in record.paths}
-        ours.append(Published(files=files, listed=files if record.holds_source else listed))
+        own_paths = _less_kept(tree, commit, files) if commit and record.holds_source else listed
+        ours.append(Published(files=files, listed=own_paths))
     changed = {**repository.files(revision), **beside_revision(tree, revision)}
     there = repository.files(tree.snapshot.tip)
     return count_losses(
@@ -41,6 +42,14 @@ def losses_of_revision(tree: SiteTree, revision: str) -> Losses:
         {path: entry for path, entry in changed.items() if entry and path not in own},
         ours,
     )
+
+
+def _less_kept(tree: SiteTree, commit: str, files: Mapping[str, Entry]) -> set[str]:
+    """A revision's commit also has the kept files that were on the branch. Those are not ours."""
+    repository = tree.snapshot.repository
+    kept = [path for path in files if path in tree.keep_patterns]
+    merged = repository.commit(commit).parents[1:] if kept else ()
+    return files.keys() - {p for p in kept if merged and not repository.entry(merged[0], p)}
 
 
 def published(tree: SiteTree) -> list[Published]:
