@@ -241,3 +241,7 @@ class IndexEntry(Document):
 def publication_id(serial: int, nonce: str) -> str:
     """Ids sort by the lock's serial, which also says in which folder the receipt lies."""
     return f"{serial:06d}-{nonce[:8]}"
+
+
+def serial_of(publication_id: str) -> int:
+    return int(publication_id.partition("-")[0])

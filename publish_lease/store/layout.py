@@ -5,6 +5,7 @@ from typing import Literal
 
 from ..model.document import Count, Document
 from ..model.lease.lock import Lock
+from ..model.receipts import serial_of
 from ..model.status import Corrupt
 from ..model.target import Site, Target
 
@@ -74,8 +75,7 @@ def run_path(target: Target, fence: int, lease_id: str) -> str:
 
 
 def publication_path(target: Target, publication_id: str) -> str:
-    serial = int(publication_id.partition("-")[0])
-    return f"{PUBLICATIONS}/{target.key}/{_shard(serial)}/{publication_id}.json"
+    return f"{PUBLICATIONS}/{target.key}/{_shard(serial_of(publication_id))}/{publication_id}.json"
 
 
 def index_path(target: Target, kind: str, name: str) -> str:

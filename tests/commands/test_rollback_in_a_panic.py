@@ -198,3 +198,23 @@ def test_a_pushed_revision_is_rolled_back_and_the_next_one_goes_out(folders, rep
     assert set(repository.paths("production")) == {"README.md", "one.md", MARKER}
     folders("resume", target="production")
     deploy("two.md")
+
+
+def test_a_build_that_got_its_receipt_after_a_scripts_deploy_does_not_lead_back_to_that(
+    request, folders, repository
+):
+    place = OnBranch(request, folders)
+    place.publish(files={"price.txt": "10"})
+    place.site.freeze()
+    place.build(files={"price.txt": "20"})
+    place.deploy(verify_timeout=1).expect("not-live")
+    step = folders.cli.holding(place("acquire").expect("acquired"))
+    repository.push("gh-pages", {"price.txt": "30"})
+    step("release", outcome="success").expect("released")
+    place.site.thaw()
+    place("reconcile").expect("reconciled")
+
+    for price in ("20", "10"):
+        place.roll_back().expect("rolled-back")
+        assert place.served("price.txt") == price
+    place("audit").expect("ok")

@@ -85,7 +85,7 @@ def decide_claim(pending: Claim | None, fresh: Claim, *, is_on_branch: bool) -> 
     if is_on_branch:
         return resumed, True
     # It is deployed afresh, perhaps with other volatile files.
-    return replace(resumed, paths=fresh.paths, samples=fresh.samples), False
+    return replace(resumed, serial=fresh.serial, paths=fresh.paths, samples=fresh.samples), False
 
 
 def _resumed(pending: Hosting | None, fresh: Hosting | None) -> Hosting | None:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from ...model.document import Record
 from ...model.lease.lock import HeldLock
-from ...model.receipts import Check, Evidence, Outcome, Publication, merged
+from ...model.receipts import Check, Evidence, Outcome, Publication, merged, serial_of
 from ...model.site.claim_life import marker_is_missing
 from ...model.site.hosting import within_limit
 from ...model.site.manifest import Claim, Failure, Manifest
@@ -89,9 +89,10 @@ def plan_settlement(
         changed=claim.changed,
         adopted_sha=claim.adopted_sha,
         idempotency_keys=unpublished_keys(snapshot.state, target, claim.idempotency_keys),
+        restores=claim.restores,
+        restores_sha=claim.restores_sha,
+        rollback_target=_way_back(tree, claim),
     )
-    if claim.is_rollback:
-        publication = _as_rollback(snapshot, publication, claim)
     lock, files = receipt_files(target, lock, publication, manifest)
     files = {**files, layout.claim_path(site): None}
     result = published(snapshot, publication, manifest)
@@ -145,18 +146,19 @@ def _pending(
     )
 
 
-def _as_rollback(snapshot: Snapshot, publication: Publication, claim: Claim) -> Publication:
-    """To roll back twice goes further back, and not to what was just undone."""
-    further = None
-    if claim.restores:
-        path = layout.publication_path(snapshot.target, claim.restores)
-        further = snapshot.state.require(path, Publication).rollback_target
-    return replace(
-        publication,
-        restores=claim.restores,
-        restores_sha=claim.restores_sha,
-        rollback_target=further,
-    )
+def _way_back(tree: SiteTree, claim: Claim) -> str | None:
+    """Rule 30: where a rollback of this claim's publication goes."""
+
+    def before(name: str) -> str | None:
+        path = layout.publication_path(tree.site.target, name)
+        return tree.snapshot.state.require(path, Publication).rollback_target
+
+    if claim.is_rollback:  # to roll back twice goes further back, and not to what was just undone
+        return before(claim.restores) if claim.restores else None
+    name = tree.manifest.publication_id if tree.manifest else None
+    while name and serial_of(name) > claim.serial:  # a script deployed while the claim was pending
+        name = before(name)
+    return name
 
 
 def _as_on_branch(manifest: Manifest, tree: SiteTree) -> Manifest:

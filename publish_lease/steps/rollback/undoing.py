@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...git.objects import Entry
 from ...git.remote import Extent
+from ...model.receipts import serial_of
 from ...model.site.going_back import Edits, is_of_a_post, undo
 from ...model.site.manifest import Content
 from ...model.status import Refusal, Status
@@ -87,7 +88,7 @@ def _later_commits(tree: SiteTree, earlier: Earlier) -> list[str]:
 
 def _our_pushes(tree: SiteTree, earlier: Earlier) -> Iterator[Push]:
     repository, tip = tree.snapshot.repository, tree.snapshot.tip
-    wanted = int(earlier.publication.publication_id.partition("-")[0]) if earlier.publication else 0
+    wanted = serial_of(earlier.publication.publication_id) if earlier.publication else 0
 
     def is_old(commit: str) -> bool:
         if commit == earlier.manifest.production_sha:
@@ -103,4 +104,4 @@ def _our_pushes(tree: SiteTree, earlier: Earlier) -> Iterator[Push]:
 
 def _serial(push: Push) -> int:
     """It is 0 for a commit of another's."""
-    return int(push.publication_id.partition("-")[0]) if push.publication_id else 0
+    return serial_of(push.publication_id) if push.publication_id else 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...git.contents import Contents, StoredContents
 from ...git.remote import Extent
-from ...model.receipts import Publication
+from ...model.receipts import Publication, serial_of
 from ...model.site.manifest import Manifest
 from ...model.site.previews import is_preview
 from ...model.status import Advice, Invalid
@@ -140,7 +140,7 @@ def _of_site(snapshot: Snapshot, folder: str | None) -> Iterator[Publication]:
 
 
 def _serial(publication: Publication) -> int:
-    return int(publication.publication_id.partition("-")[0])
+    return serial_of(publication.publication_id)
 
 
 def _see_history(snapshot: Snapshot) -> Advice:
