@@ -33,7 +33,7 @@ def losses_of_revision(tree: SiteTree, revision: str) -> Losses:
         commit = record.production_sha
         files = repository.files(commit) if commit and repository.has_commit(commit) else {}
         listed = record.paths and {tree.site.prefix + path for path in record.paths}
-        own_paths = _less_kept(tree, commit, files) if commit and record.holds_source else listed
+        own_paths = _less_kept(tree, record, files) if files and record.holds_source else listed
         ours.append(Published(files=files, listed=own_paths))
     changed = {**repository.files(revision), **beside_revision(tree, revision)}
     there = repository.files(tree.snapshot.tip)
@@ -44,12 +44,16 @@ def losses_of_revision(tree: SiteTree, revision: str) -> Losses:
     )
 
 
-def _less_kept(tree: SiteTree, commit: str, files: Mapping[str, Entry]) -> set[str]:
+def _less_kept(tree: SiteTree, record: Content, files: Mapping[str, Entry]) -> set[str]:
     """A revision's commit also has the kept files that were on the branch. Those are not ours."""
-    repository = tree.snapshot.repository
-    kept = [path for path in files if path in tree.keep_patterns]
-    merged = repository.commit(commit).parents[1:] if kept else ()
-    return files.keys() - {p for p in kept if merged and not repository.entry(merged[0], p)}
+    assert record.production_sha
+    repository, then = tree.snapshot.repository, SiteTree.of(tree.snapshot, record)
+    kept = {path for path in files if then.is_kept(path.removeprefix(tree.site.prefix))}
+    merged = repository.commit(record.production_sha).parents[1:]
+    source = merged[0] if merged else record.source_revision  # a rollback merges nothing
+    if kept and source and repository.has_commit(source):
+        kept -= {path for path in kept if repository.entry(source, path) == files[path]}
+    return files.keys() - kept
 
 
 def published(tree: SiteTree) -> list[Published]:
