@@ -13,7 +13,7 @@ from ..steps.context import Context, PullRequests
 from ..steps.gating.gate import Purpose
 from ..steps.own_lease import under_lease
 from ..steps.publishing import Publishing, tolerating
-from ..steps.receipts.lookup import last_run
+from ..steps.receipts.lookup import builder_of
 from ..steps.removal import Removal
 from ..steps.request import Lease, LeaseTerms, PreviewRequest
 from ..steps.result import PublishResult, Result
@@ -138,7 +138,7 @@ class _Preview:
         known_open = self._github.open_numbers() if others else set()
         for site in previews.to_ask_about(others, known_open, snapshot.lock.fence):
             try:
-                run = last_run(snapshot.state, site)
+                run = builder_of(snapshot.state, site)
                 if run and previews.may_sweep(run, job):
                     self._remove_if_closed(lease, site)
             except Refusal as refusal:

@@ -19,7 +19,7 @@ from .builds.warnings import of_removal
 from .context import Context
 from .gating.source_branch import holds_source
 from .hosts.branch import require_unmoved
-from .receipts.lookup import last_run
+from .receipts.lookup import builder_of
 from .receipts.publication import next_publication_id
 from .request import Lease
 from .result import Details, PublishResult
@@ -97,7 +97,7 @@ class Removal(Record):
             for other in tree.neighbours
             if other.encloses(site) and (content := state.claim(other) or state.manifest(other))
         ]
-        run = last_run(state, site) if number_of(site.folder) else None
+        run = builder_of(state, site) if number_of(site.folder) else None
         is_ours = is_preview(site.folder, run) if run else self.is_closing and not tree.files
         if not is_ours and (
             any(content.holds_source for _, content in around) or holds_source(context, tree)

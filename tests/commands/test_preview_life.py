@@ -130,3 +130,15 @@ def test_remove_names_the_sites_that_stay_inside_the_folder(run_for, cli):
     answer = cli("remove", target="gh-pages", destination_dir="pr-preview").expect("ok")
 
     assert "pr-preview/pr-7" in answer["message"]
+
+
+def test_a_preview_that_was_rolled_back_still_goes_once_it_is_closed(run_for, api, cli, repository):
+    run_for(1)("preview", **OPTIONS).expect("published")
+    with_post(run_for(1, head=B))("preview", **OPTIONS).expect("published")
+    cli("rollback", target="gh-pages", destination_dir="pr-preview/pr-1").expect("rolled-back")
+    cli("resume", target="gh-pages").expect("ok")
+    api.pulls.set(1, B, "closed")
+
+    run_for(2)("preview", **OPTIONS).expect("published")
+
+    assert previews(repository) == {"pr-2"}

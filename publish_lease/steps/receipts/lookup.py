@@ -49,12 +49,13 @@ def find_claim(state: State, target: Target, work: Work) -> Claim | None:
     return None
 
 
-def last_run(state: State, site: Site) -> Run | None:
-    """The run that put a site's present files there."""
-    if claim := state.claim(site):
-        return claim.run
-    manifest = state.manifest(site)
-    return _receipt(state, site.target, manifest.publication_id).run if manifest else None
+def builder_of(state: State, site: Site) -> Run | None:
+    """The run that built a site's present files. A rollback only brings back another run's."""
+    manifest, record = state.manifest(site), state.claim(site)
+    made = record or (_receipt(state, site.target, manifest.publication_id) if manifest else None)
+    while made and made.restores:
+        made = _receipt(state, site.target, made.restores)
+    return made.run if made else None
 
 
 def _find_key(state: State, target: Target, key: str, asking: str | None) -> Publication | None:
