@@ -98,7 +98,7 @@ def _of_page(what: str, page: Located) -> LookupResult:
         if is_its and post.publication_id:
             return _found(f"{what} was published", receipt(post.publication_id))
     last = next((each for each in touches(page) if each.effect != "markup"), None)
-    if last and last.effect != "unknown":
+    if last and last.effect not in ("unknown", "removed"):
         answer = _found(
             f"{what} was {'last changed' if last.effect == 'changed' else 'published'}",
             last.publication,
@@ -109,7 +109,11 @@ def _of_page(what: str, page: Located) -> LookupResult:
     why = "It was there before the first publication, and none has changed it."
     if last:
         name = last.publication.publication_id
-        why = f"The receipt of {name} does not say whether it did, and the builds cannot tell."
+        why = (
+            f"{name} removed it, and no receipt says who brought it back."
+            if last.effect == "removed"
+            else f"The receipt of {name} does not say whether it did, and the builds cannot tell."
+        )
     return replace(
         _found(what, current),
         message=f"{what} is public on {page.site}, in {current.publication_id}. Who last changed"

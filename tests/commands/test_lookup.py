@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from tests.rigs.folders import page
 from tests.rigs.git_server import READ_TOKEN
+from tests.rigs.hosts import OnBranch
 
 
 def test_it_finds_the_publication_that_brought_each_in_few_requests(live_blog, host, server):
@@ -56,3 +58,53 @@ def test_a_file_that_was_pushed_after_a_revision_is_not_that_publications(folder
     repository.push("gh-pages", {"later.html": "By hand"})
 
     assert [folders("lookup", url=path)["found"] for path in ("/about", "/later")] == [True, False]
+
+
+def test_a_page_under_keep_is_known_by_the_publication_that_brought_it(folders):
+    folders.publish(keep="news")
+    brought = folders.publish("news/frost.html", keep="news")["publication_id"]
+    folders.publish("news/frost.html", "about.html", keep="news")
+
+    assert folders("lookup", url="/news/frost")["publication_id"] == brought
+
+
+def test_a_revisions_receipt_says_what_it_added_and_removed(folders, repository):
+    for files in ({"old.html": "Old"}, {"old.html": None, "new.html": "New"}):
+        folders("deploy", revision=repository.push("main", files)).expect("published")
+
+    changed = repository.publications()[-1]["changed"]
+
+    assert (changed["added"], changed["removed"]) == (["new.html"], ["old.html"])
+
+
+@pytest.mark.parametrize("is_rolled_back", [False, True])
+def test_an_edit_in_a_build_that_was_never_live_is_the_next_publications(
+    request, folders, is_rolled_back
+):
+    place = OnBranch(request, folders)
+    first = place.publish(files={"price.html": page("10")})["publication_id"]
+    place.site.freeze()
+    place.build(files={"price.html": page("20")})
+    place.deploy(verify_timeout=1).expect("not-live")
+
+    if is_rolled_back:
+        place.roll_back(verify_timeout=1).expect("not-live")
+        place.site.thaw()
+        place("reconcile").expect("reconciled")
+    else:
+        place.build("about.html", files={"price.html": page("20")})
+        later = place.deploy(site_url=None).expect("published")["publication_id"]
+
+    assert place("lookup", url="/price")["publication_id"] == (first if is_rolled_back else later)
+
+
+def test_a_page_is_never_credited_to_the_publication_that_removed_it(folders, repository):
+    folders.publish("about.html")
+    removal = folders.publish()["publication_id"]
+    repository.push("gh-pages", {"about.html": page("about.html")})
+    current = folders.publish("about.html")["publication_id"]
+
+    answer = folders("lookup", url="/about")
+
+    assert (answer["found"], answer["publication_id"]) == (True, current)
+    assert f"{removal} removed it" in answer["message"]

@@ -168,15 +168,12 @@ def test_with_no_kept_build_a_retry_commits_no_second_post(clone, repository):
     host = {"target": HOSTED, "keep_builds": 0}
     clone("bot").write("frost").deploy(deploy_command="false", **host).expect("deploy-failed")
 
-    again = (
-        clone("again")
-        .write("thaw")
-        .deploy(deploy_command="true", source_post=None, commit_post=None, **host)
-    )
-    second = clone("third").write("thaw").deploy(deploy_command="true", **host)
+    retry, host["deploy_command"] = clone("retry").write("thaw"), "true"
 
-    assert "deploy with no key" in again.expect("not-live")["message"]
-    assert second.status
+    for options in ({}, {"source_post": None, "commit_post": None}):
+        refused = retry.deploy(**host, **options).expect("not-live")
+        assert "deploy with no key" in refused["message"]
+
     assert posts_on(repository) == ["posts/frost.md"]
 
 

@@ -1,6 +1,6 @@
 """One site's files on a branch, and what of the branch is not its own (rule 21)."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from functools import cached_property
 
 from ...git.objects import BLOB, FILE, FOLDER, Entry, object_id
@@ -119,6 +119,10 @@ class SiteTree:
 
     def gated(self, files: Mapping[str, Entry]) -> dict[str, Entry]:
         return {path: entry for path, entry in files.items() if not self.is_ungated(path)}
+
+    def replaced_by(self, new: Container[str], old: Mapping[str, Entry]) -> dict[str, Entry]:
+        """The old files, less those that only stay beside the new ones."""
+        return {p: entry for p, entry in old.items() if p in new or not self.is_ungated(p)}
 
     @cached_property
     def tree_hash(self) -> str | None:

@@ -13,6 +13,7 @@ from ...model.status import Refusal, Status
 from ..builds.contents import edited
 from ..builds.site_tree import SiteTree
 from ..gating.build_check import BuildCheck, Cleared
+from ..receipts.changed import before_pending, changed_between
 from ..request import VerifyOptions
 
 
@@ -50,9 +51,7 @@ def new_claim(
         candidates=tuple(candidate.candidate_id for candidate in cleared.candidates),
         pages=cleared.gate.pages,
         samples=choose_samples(others, cleared.files),
-        changed=Changed.of(
-            difference.added, difference.removed, edited(*check.builds(tree, cleared))
-        ),
+        changed=_changed(check, tree, cleared),
         expect_text=verify.expect_text,
         checks=merged(lock.progress.checks, cleared.order, cleared.gate.checks),
         moved_outside=snapshot.tip if tree.has_moved and tree.manifest else None,
@@ -83,14 +82,14 @@ def with_expectation(
 ) -> Claim:
     """What readback is to find. `is_worked_on` says that others touch the build on its way out.
 
-    Then the site's address may come later too, with `verify`.
+    Then `old` may not be what was built, and the site's address may come later, with `verify`.
     """
     if claim.readback == "marker" or not (claim.site_url or is_worked_on):
         return replace(claim, expected=None)
     from ..live.expecting import expectation  # a deploy with no readback has no need of it
 
     is_kept = not is_worked_on and (claim.hosting is None or claim.hosting.kept_build is not None)
-    before = (tree.claim, tree.manifest)
+    old, before = None if is_worked_on else old, (tree.claim, tree.manifest)
     return replace(claim, expected=expectation(claim, new, old, before=before, is_kept=is_kept))
 
 
@@ -126,6 +125,14 @@ def _attributed(cleared: Cleared, tree: SiteTree, publication_id: str) -> tuple[
         replace(post, publication_id=brought.get(post.logical_content_id, publication_id))
         for post in cleared.plan.public
     )
+
+
+def _changed(check: BuildCheck, tree: SiteTree, cleared: Cleared) -> Changed:
+    """Where others work on a build on its way out, only the gate knows which paths are public."""
+    old, new, difference = cleared.old, cleared.new, cleared.gate.difference
+    if old and check.goes_out_as_it_is:
+        return changed_between(tree, before_pending(tree) or old, new)
+    return Changed.of(difference.added, difference.removed, edited(old, new))
 
 
 def _adopted(tree: SiteTree) -> str | None:

@@ -112,7 +112,7 @@ class ClaimPush:
         )
         upload = self._host.prepare(on, claim, offer)
         is_worked_on = bool(self._verify.follow_on) or not self._host.traits.is_automatic
-        old, new = offer.check.builds(tree, offer.cleared)
+        old, new = offer.cleared.old, offer.cleared.new
         claim = with_expectation(upload.claim, tree, old, new, is_worked_on=is_worked_on)
         if source is None:
             return replace(upload, claim=claim)

@@ -33,6 +33,8 @@ class Cleared(Record):
     """A build that may go out."""
 
     files: dict[str, Entry]
+    old: Contents | None  # the public site, if git has it
+    new: Contents  # neither has the files that only stay
     build_hash: str
     shape_hash: str
     order: tuple[Check, ...]  # what the receipts say of a revision that is older on purpose
@@ -81,6 +83,8 @@ class BuildCheck:
         self.idempotency_key = idempotency_key
         # Otherwise the host builds what is pushed, and so serves other files.
         self.is_served_as_built = not (self.revision or (push and push.nojekyll is False))
+        # Otherwise a step of the user's deploys the build, or the host makes it from the revision.
+        self.goes_out_as_it_is = push is not None and not (self.revision and self.build)
         self._checked: dict[tuple[object, ...], Cleared | Manifest] = {}
         self._gate = Gate(
             context,
@@ -152,8 +156,12 @@ class BuildCheck:
             candidates += (Candidate.standing_for("build", build_hash),)
         self._warn(self._effects(tree, files, plan))
         self._warn(warnings.of_rollback(manifest, self.source_revision, build_hash))
+        new = self._contents(tree, files)
+        old = tree.replaced_by(new.files, tree.public_files)
         return Cleared(
             files=files,
+            old=StoredContents(tree.snapshot.repository, old) if old or not manifest else None,
+            new=new,
             build_hash=build_hash,
             shape_hash=shape_hash,
             order=order,
@@ -162,19 +170,10 @@ class BuildCheck:
             candidates=candidates,
         )
 
-    def builds(self, tree: SiteTree, cleared: Cleared) -> tuple[Contents | None, Contents]:
-        """The public site, if git has it, and the new one. Neither has the files that only stay."""
-        repository = tree.snapshot.repository
-        new: Contents = (
-            BuiltContents(self.build, cleared.files)
-            if self.build and not self.revision
-            else StoredContents(repository, tree.files_at(self.revision))
-        )
-        old = {
-            p: e for p, e in tree.public_files.items() if p in new.files or not tree.is_ungated(p)
-        }
-        is_known = old or tree.manifest is None
-        return StoredContents(repository, old) if is_known else None, new
+    def _contents(self, tree: SiteTree, files: dict[str, Entry]) -> Contents:
+        if self.build and not self.revision:
+            return BuiltContents(self.build, files)
+        return StoredContents(tree.snapshot.repository, tree.files_at(self.revision))
 
     def _check_order(self, tree: SiteTree, lock: HeldLock | None) -> tuple[Check, ...]:
         if not self._keeps_order:

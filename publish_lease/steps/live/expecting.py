@@ -30,10 +30,9 @@ def expectation(
 ) -> Expectation:
     """`before` are the site's pending claim and its manifest. `old` is read at most once.
 
-    `is_kept` says that git keeps each build just as it is served. Otherwise someone may have worked
-    on `old` and will do the same to `new`, so only what the records remember is trusted.
+    `is_kept` says that git will keep `new` just as it is served. Otherwise the record remembers it.
     """
-    build = _Build(claim, new, old if is_kept else None, [each for each in before if each])
+    build = _Build(claim, new, old, [each for each in before if each])
     withdrawn = sampling.withdrawn_routes(build.before, new.files)[: sampling.MOST_WITHDRAWN]
     room = MOST_REQUESTS - len(claim.samples) - len(withdrawn)
     read = build.read(build.choose_pages(), BYTES_FOR_PAGES)

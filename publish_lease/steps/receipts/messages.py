@@ -39,7 +39,7 @@ def staged(
     deploy: bool,
     is_dry_run: bool = False,
 ) -> PublishResult:
-    difference, builds = cleared.gate.difference, check.builds(tree, cleared)
+    difference, builds = cleared.gate.difference, (cleared.old, cleared.new)
     changed = edited(*builds)
     if changed is None:  # without the old build, only the revised posts' pages are known to differ
         routes = {route for post in cleared.plan.offered for route in post.routes}

@@ -6,7 +6,6 @@ from ...git.contents import Contents, StoredContents
 from ...git.objects import Entry
 from ...model.document import Record
 from ...model.lease.lock import HeldLock
-from ...model.receipts import Changed
 from ...model.site.manifest import Claim, Content
 from ...model.status import Advice, Refusal, Status
 from ...model.target import Site
@@ -24,6 +23,7 @@ from ..hosts.branch import require_unmoved
 from ..hosts.host import Host
 from ..lease.pausing import switch
 from ..live.go_live import Attempt, go_live
+from ..receipts.changed import before_pending, changed_between
 from ..receipts.publication import next_publication_id
 from ..request import Lease
 from ..result import Details, PublishResult
@@ -65,7 +65,7 @@ def plan_restoration(
         }
         for warning in of_losses(tree, losses_of(tree, files), site.prefix, "This rollback"):
             context.warn(warning)
-    public = {p: e for p, e in tree.public_files.items() if p in files or not tree.is_ungated(p)}
+    public = tree.replaced_by(files, tree.public_files)
     old, new = (StoredContents(snapshot.repository, each) for each in (public, files))
     return Restoration(
         tree=tree,
@@ -182,7 +182,7 @@ def _claim(
         readback=latest.readback,
         holds_source=earlier.holds_source,
         pages=tuple(page for page in wanted.pages if page.path in served) if wanted else (),
-        changed=Changed.of(planned.added, planned.removed, planned.edited),
+        changed=changed_between(tree, before_pending(tree) or planned.old, planned.new),
         restores=wanted.publication_id if wanted else None,
         restores_sha=None if wanted else then.production_sha,
         adopted_sha=wanted.adopted_sha if wanted else None,

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from tests.rigs.cli import until
+from tests.rigs.folders import page
 from tests.rigs.git_server import WRITE_TOKEN, anything
 from tests.rigs.hosts import HOSTED
 from tests.rigs.publisher import MARKER
@@ -365,3 +366,14 @@ def test_killed_at_any_request_it_is_mended_by_the_next(rsync, server, repositor
             break
     assert 5 < number < 19
     rsync("audit").expect("ok")
+
+
+def test_the_first_build_that_is_not_kept_is_still_held_against_the_kept_one(rsync):
+    rsync.publish(files={"price.html": page("10")})
+    rsync.publish(files={"price.html": page("10"), "app.js": "start()"})
+    rsync.build(files={"price.html": page("20")})
+    skipping = rsync.command.replace("--delete", "--delete --exclude=price.html")
+
+    answer = rsync.deploy(deploy_command=skipping, keep_builds=0, verify_timeout=1)
+
+    assert "still has the text that it had before" in answer.expect("not-live")["message"]
