@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 
 from publish_lease.model.receipts import Outcome
 from tests.rigs.memory_pull_requests import MemoryPullRequests
 from tests.sequences.files import File, inside, joined, matches
 from tests.sequences.model import MARKER, NOJEKYLL, Publication
-from tests.sequences.referee import name_of
+from tests.sequences.referee import listed_below, name_of
 from tests.sequences.repairs import Repairs
 from tests.sequences.source import page_of
 from tests.sequences.stand_ins import Script
@@ -48,7 +47,7 @@ class Deploys(Repairs):
         if self._tip != self._after_revision and "" in self.model.sites:
             self.model.sites[""].untouched = None  # the host builds the whole branch
         if not self._is_turned_away(result):
-            self.model.has_had_source |= self.world.tip != self._tip
+            self.model.before_revisions += [dict(self.model.files)] * (self.world.tip != self._tip)
             self._check_build(result, "", commit, commit.files, {}, self.model.is_older("", commit))
         if result.result == "published":
             self._after_revision = self.world.tip
@@ -152,9 +151,14 @@ class Deploys(Repairs):
 
     def _may_be_unserved(self, name):
         """Whether the host lacks any of that publication's site. A script leaves no marker."""
-        folder, _ = self.model.publications[name]
+        folder, publication = self.model.publications[name]
         site = self.model.sites.get(folder)
-        return site and site.current.is_listed and not self._is_served_whole(folder, site.current)
+        if not (site and site.current.is_listed):
+            return False
+        pages = {joined(folder, page_of(post)) for post in publication.posts}
+        if self.model.has_had_source and pages - self.world.served.keys():
+            return True  # no record says which pages the host builds from a revision
+        return not self._is_served_whole(folder, site.current)
 
     def _check_build(self, result, folder, commit, files, posts, is_older, key=None):
         model, settings, name = self.model, self.settings, name_of(result)
@@ -196,11 +200,11 @@ class Deploys(Repairs):
             is_named = path.removeprefix(joined(folder, "")) in "\n".join(world.warned)
             assert is_named, f"another's {path} went without a word: {world.warned}"
 
+        done = Publication(result.publication_id, ours, posts, commit, before)
+        beside = model.kept(folder, settings.keep) if files is commit.files else {}
         model.claim(
             folder,
-            Publication(
-                result.publication_id, ours, posts, commit, before, volatile=settings.volatile
-            ),
+            replace(done, volatile=settings.volatile, beside=beside),
             settings.keep,
             keys=self._keys_of(result, folder, posts, key),
             situation=model.situation(folder, files, posts, settings),
@@ -209,8 +213,8 @@ class Deploys(Repairs):
             model.settle(folder)
 
         there = inside(model.files, folder)
-        withdrawn = map(page_of, _listed("Withdrawn", world.said))
-        left_out = _listed("another site has that folder", world.said)
+        withdrawn = map(page_of, listed_below("Withdrawn", world.said))
+        left_out = listed_below("another site has that folder", world.said)
         missing = {path for path, file in files.items() if there.get(path) != file}
         assert missing <= set(left_out) <= files.keys() - ours.keys(), "it left out other files"
         assert there.keys() >= set(result.details.added), "what it says it added is not there"
@@ -230,9 +234,3 @@ class Deploys(Repairs):
         if site and (pending.publication.posts.keys() - site.current.posts) & posts.keys():
             assert pending.keys <= keys | self.model.keys.keys(), "a post went out without its key"
         return keys
-
-
-def _listed(label, messages):
-    """The indented lines below a label."""
-    lines = "\n".join(messages).partition(f"{label}:\n")[2].splitlines()
-    return [line.strip() for line in takewhile(lambda line: line.startswith(" "), lines)]

@@ -45,7 +45,7 @@ class HostedReferee:
         files = {path: file.data for path, file in commit.build.items()}
         options = {"site_dir": "public", "site_url": self.site_url, "posts": ("posts/*.md",)}
         options |= {"gate": "report", "max_new_posts": 100, "redeploy": redeploy}
-        pending = self.pending
+        pending, kept = self.pending, self.kept()
         result, upload = self._do(
             "deploy", commit, idempotency_key=key, keep_builds=keep_builds, **options
         )
@@ -61,7 +61,7 @@ class HostedReferee:
             self.limit = self.limit if keep_builds is None else keep_builds
         else:
             keys = frozenset({key} - {None})
-            if pending and key in pending.keys and upload.publication == pending.name:
+            if pending and key in pending.keys and pending.name in kept & {upload.publication}:
                 files, commit = pending.files, pending.commit  # the key's work was done once
             else:
                 self.limit = self.limit if keep_builds is None else keep_builds
@@ -124,6 +124,9 @@ class HostedReferee:
         wrong, served = self._wrong(self.public), self.host.served()
         if self.public.name not in self.kept():  # then other bytes may be the same file, minified
             wrong = [path for path in wrong if path.endswith(".html") or path not in served]
+        if sum(path.endswith(".html") for path in self.public.files) == 1:
+            # With no second page, text that was added may be the host's banner.
+            wrong = set(wrong) - {"index.html" for w in self.world.warned if "it has gained" in w}
         if wrong:
             assert result.result == "drifted", f"drift went unseen: {result.message}"
 

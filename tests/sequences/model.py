@@ -29,6 +29,11 @@ class Publication:
     keep: tuple = ()
     volatile: tuple = ()
     squashes: int = 0  # how many there had been by then
+    beside: dict = field(default_factory=dict)  # the kept files that a revision's commit has too
+
+    @property
+    def whole(self):
+        return self.beside | self.files
 
 
 @dataclass
@@ -64,8 +69,12 @@ class Model:
     publications: dict = field(default_factory=dict)  # by name, each with its folder
     keys: dict = field(default_factory=dict)
     is_paused: bool = False
-    has_had_source: bool = False  # since `revision` put it there
+    before_revisions: list = field(default_factory=list)  # the branch, as each `revision` found it
     squashes: int = 0
+
+    @property
+    def has_had_source(self):
+        return bool(self.before_revisions)
 
     # Whose each file is.
 
@@ -228,7 +237,9 @@ class Model:
         else:
             return None
         # What a first publication replaced is a site only if it has more than is kept.
-        is_site = way_back and (way_back.name or self.content(folder, way_back.files, keep))
+        is_site = way_back and (
+            way_back.name or self.content(folder, self.restorable(folder, way_back, keep), keep)
+        )
         return way_back if is_site else None
 
     def _before(self, site):
@@ -239,7 +250,7 @@ class Model:
             and earlier.commit is bad.commit is not None
             and earlier.squashes == self.squashes
         ):
-            differing = {path for path, _ in earlier.files.items() ^ bad.files.items()}
+            differing = {path for path, _ in earlier.whole.items() ^ bad.whole.items()}
             if any(p.endswith(".html") or not matches(p, bad.volatile) for p in differing):
                 break
             earlier = earlier.before

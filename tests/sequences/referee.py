@@ -1,6 +1,7 @@
 """Runs each command for real, and holds its answer against the model of a branch."""
 
 import json
+from itertools import takewhile
 
 from tests.sequences.files import edited, is_below, joined
 from tests.sequences.model import MARKER, Model, Settings
@@ -17,6 +18,12 @@ def publication_of(marker):
 def name_of(result):
     """A refusal names no publication."""
     return getattr(result, "publication_id", None) or None
+
+
+def listed_below(label, messages):
+    """The indented lines below a label."""
+    lines = "\n".join(messages).partition(f"{label}:\n")[2].splitlines()
+    return [line.strip() for line in takewhile(lambda line: line.startswith(" "), lines)]
 
 
 class Referee:
@@ -61,7 +68,7 @@ class Referee:
         result, model = self._do("lookup", url=f"/{path}"), self.model
         if result.found:
             folder, publication = model.publications[result.publication_id]
-            is_in_it = path.removeprefix(joined(folder, "")) in publication.files
+            is_in_it = path.removeprefix(joined(folder, "")) in publication.whole
             assert is_in_it or not publication.is_listed, f"it never had that: {result.message}"
         else:
             for folder, site in model.sites.items():

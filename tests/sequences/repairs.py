@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from tests.sequences.files import joined
-from tests.sequences.referee import Referee, name_of
+from tests.sequences.files import inside, joined
+from tests.sequences.model import is_kept
+from tests.sequences.referee import Referee, listed_below, name_of
 from tests.sequences.stand_ins import killed_at
 
 
@@ -94,18 +95,40 @@ class Repairs(Referee):
         is_late = result.result == "not-live" and not self._is_served(folder, name)
         assert is_late or result.result == "rolled-back", f"refused for no reason: {result.message}"
         assert model.is_paused, "a rollback did not say that it paused"
+        others = self._left_to_others(folder, keep)
+        files = {path: file for path, file in (files | others).items() if file}
         gone = model.content(folder, model.own(folder), keep).keys() - files.keys()
         if not is_late:
             assert (wanted.name or "before its first") in result.message, "it went back too far"
             assert is_resumed or set(result.details.removed) == gone, (
                 "it did not say what it removed"
             )
+        model.delete(joined(folder, path) for path in others)
         model.put(folder, files, keep)
         self._require_on_branch(result, folder)
         done = replace(wanted, name=name, files=files, is_listed=True)
         model.claim(folder, done, keep, restores=wanted)
         if not is_late:
             model.settle(folder)
+
+    def _left_to_others(self, folder, keep):
+        """On a branch that holds the source, a rollback undoes only our commits.
+
+        So others' files stay, or come back as a revision found them. Each must be kept, or named.
+        """
+        model, branch = self.model, self.world.branch()
+        if not model.has_had_source:
+            return {}
+        named = listed_below("since other people's commits stay", self.world.warned)
+        paths = model.own(folder).keys() | inside(branch, folder).keys()
+        others = {p: branch.get(joined(folder, p)) for p in paths if is_kept(p, keep) or p in named}
+        others |= dict.fromkeys(set(named) - paths)
+        for path, file in others.items():
+            states = (model.files, *model.before_revisions)
+            assert any(each.get(joined(folder, path)) == file for each in states), (
+                f"nobody left {path} like that"
+            )
+        return others
 
     def _check_removal(self, result, folder, *, is_closing=False):
         model = self.model
