@@ -7,6 +7,7 @@ import argparse
 import sys
 import traceback
 from collections import Counter
+from functools import partial
 
 from tests.rigs.long_run import add_options, play_all
 from tests.sequences.branch import Branch
@@ -18,10 +19,10 @@ BATCH = 200  # sequences from each seed
 KINDS = (Branch, Hosted, Branch, Hosted, Branch, InPlace)  # the seeds take them in turn
 
 
-def tally(seed):
+def tally(seed, *, shortens):
     seen = Counter()
     try:
-        play(KINDS[seed % len(KINDS)], seed, BATCH, seen)
+        play(KINDS[seed % len(KINDS)], seed, BATCH, seen, shortens=shortens)
     except Exception as error:
         return "".join(traceback.format_exception(error, limit=-1)), seen
     return None, seen
@@ -30,9 +31,11 @@ def tally(seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--sequences", type=int, default=1200, help=f"each seed gives {BATCH}")
+    parser.add_argument("--as-found", action="store_true", help="save the minutes of shortening")
     add_options(parser)
     options = parser.parse_args()
-    return play_all(tally, -(-options.sequences // BATCH), options) > 0
+    seeds = -(-options.sequences // BATCH)
+    return play_all(partial(tally, shortens=not options.as_found), seeds, options) > 0
 
 
 if __name__ == "__main__":
