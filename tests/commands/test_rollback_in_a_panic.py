@@ -218,3 +218,17 @@ def test_a_build_that_got_its_receipt_after_a_scripts_deploy_does_not_lead_back_
         place.roll_back().expect("rolled-back")
         assert place.served("price.txt") == price
     place("audit").expect("ok")
+
+
+@pytest.mark.parametrize(("by_hand", "result"), [({}, "published"), ({"a.md": "A"}, "invalid")])
+def test_a_build_may_follow_a_revision_that_is_wholly_undone(folders, repository, by_hand, result):
+    folders.publish("about.html")
+    folders("deploy", revision=repository.push("main", {"index.md": "Home"})).expect("published")
+    if by_hand:
+        repository.push("gh-pages", by_hand)
+    folders("rollback").expect("rolled-back")
+    folders("resume").expect("ok")
+
+    folders.build("about.html", "news.html")
+
+    folders.deploy().expect(result)

@@ -168,6 +168,8 @@ def _claim(
     paths = then.paths if then.is_revision else tuple(sorted(files))
     served = set(paths or ())
     has_same_files = _is_same_build(tree, earlier, dict(files))
+    # Once a revision is wholly undone, the branch holds a build again, and may take the next.
+    is_build_again = has_same_files and then.holds_source is False and not tree.site.folder
     # A post that is in the source cannot be taken back, so its key is never freed.
     committed = tree.claim if tree.claim and tree.claim.has_committed_post else None
     claim = replace(
@@ -180,7 +182,7 @@ def _claim(
         marker_path=latest.marker_path,
         keep=latest.keep,
         readback=latest.readback,
-        holds_source=earlier.holds_source,
+        holds_source=earlier.holds_source and not is_build_again,
         pages=tuple(page for page in wanted.pages if page.path in served) if wanted else (),
         changed=changed_between(tree, before_pending(tree) or planned.old, planned.new),
         restores=wanted.publication_id if wanted else None,
