@@ -105,7 +105,9 @@ class Branch(Sequence):
     def _note(self, move, folder=SAME):
         """Return the folder that the move is in."""
         self.note(move)
-        self.folder = self.folder if folder is SAME else folder
+        if folder is SAME:  # only `preview` fills a preview's folder
+            folder = "" if is_within(self.folder, "pr-preview") else self.folder
+        self.folder = folder
         return self.folder
 
     def _commit(self, parent, edit):

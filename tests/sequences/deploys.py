@@ -42,13 +42,18 @@ class Deploys(Repairs):
             self._check_build(result, folder, commit, files, commit.posts, is_older, key)
 
     def deploy_revision(self, commit, checkout):
+        model = self.model
         options = self._options("") | {"site_dir": None, "posts": (), "exclude": ()}
         result = self._do("deploy", commit, checkout, **options, revision=commit.sha)
-        if self._tip != self._after_revision and "" in self.model.sites:
-            self.model.sites[""].untouched = None  # the host builds the whole branch
+        if self._tip != self._after_revision and "" in model.sites:
+            model.sites[""].untouched = None  # the host builds the whole branch
         if not self._is_turned_away(result):
-            self.model.before_revisions += [dict(self.model.files)] * (self.world.tip != self._tip)
-            self._check_build(result, "", commit, commit.files, {}, self.model.is_older("", commit))
+            if result.result in ("published", "not-live"):
+                model.before_revisions.append(dict(model.files))
+            is_older = model.is_older("", commit)
+            self._check_build(result, "", commit, commit.files, {}, is_older)
+            if result.result in ("published", "not-live"):
+                model.note_revision(self.settings.keep)
         if result.result == "published":
             self._after_revision = self.world.tip
 
@@ -110,6 +115,7 @@ class Deploys(Repairs):
             before = replace(model, files=files, pending={}).as_it_is(folder, keep)
             files = {path: file for path, file in model.own(folder).items() if path != MARKER}
             done = Publication(result.publication_id, files, posts, commit, before, is_listed=False)
+            done = replace(done, holds_source=site.current.holds_source if site else None)
             model.record_script(folder, done, keep, key)
         self._require_unchanged(result)
 
@@ -183,6 +189,8 @@ class Deploys(Repairs):
             assert model.is_public(folder, files, posts, settings), "it is not published already"
             assert name == site.current.name
             site.built += [commit] * (not result.exit_code)
+            if key and result.result == "published":  # it took over a pending build
+                model.keys.setdefault(key, name)
 
     def _check_push(self, result, folder, commit, files, posts, key):
         model, settings, world = self.model, self.settings, self.world
@@ -201,10 +209,9 @@ class Deploys(Repairs):
             assert is_named, f"another's {path} went without a word: {world.warned}"
 
         done = Publication(result.publication_id, ours, posts, commit, before)
-        beside = model.kept(folder, settings.keep) if files is commit.files else {}
         model.claim(
             folder,
-            replace(done, volatile=settings.volatile, beside=beside),
+            replace(done, volatile=settings.volatile, holds_source=False),
             settings.keep,
             keys=self._keys_of(result, folder, posts, key),
             situation=model.situation(folder, files, posts, settings),

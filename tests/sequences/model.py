@@ -29,6 +29,7 @@ class Publication:
     keep: tuple = ()
     volatile: tuple = ()
     squashes: int = 0  # how many there had been by then
+    holds_source: bool | None = None  # none if no deploy of ours has said
     beside: dict = field(default_factory=dict)  # the kept files that a revision's commit has too
 
     @property
@@ -215,6 +216,15 @@ class Model:
         self.publications[publication.name] = (folder, publication)
         self.keys = dict.fromkeys(keys, publication.name) | self.keys
 
+    def note_revision(self, keep):
+        """The root's latest publication is a revision, whose commit has the kept files too."""
+        revision = replace(self.latest()[""], holds_source=True, beside=self.kept("", keep))
+        if "" in self.pending:
+            self.pending[""] = replace(self.pending[""], publication=revision)
+        else:
+            self.sites[""].current = revision
+            self.publications[revision.name] = ("", revision)
+
     def record_script(self, folder, publication, keep, key):
         """Nobody saw what it deployed, so the commits of the last build still stand."""
         site = self.sites.get(folder)
@@ -233,6 +243,7 @@ class Model:
         elif site:
             published = self.content(folder, site.current.files, keep)
             has_changed = published != self.content(folder, self.own(folder), keep)
+            has_changed &= not site.current.holds_source  # where people's commits are no damage
             way_back = site.current if has_changed else site.repeats or self._before(site)
         else:
             return None

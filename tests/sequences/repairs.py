@@ -89,14 +89,17 @@ class Repairs(Referee):
             self._is_refused(result, {"invalid"})
             return
         keep = model.keep_of(folder, wanted.keep)
-        files = model.restorable(folder, wanted, keep)
+        files = restorable = model.restorable(folder, wanted, keep)
+        latest = model.latest().get(folder, wanted)
+        holds_source = bool(wanted.holds_source or latest.holds_source)
+        is_undone = holds_source and self.world.tip != self._tip
+        others = self._left_to_others(folder, files, keep) if is_undone else {}
+        files = {path: file for path, file in (files | others).items() if file}
         if self._is_refused(result, model.why_not_put(folder, files, keep)):
             return
         is_late = result.result == "not-live" and not self._is_served(folder, name)
         assert is_late or result.result == "rolled-back", f"refused for no reason: {result.message}"
         assert model.is_paused, "a rollback did not say that it paused"
-        others = self._left_to_others(folder, keep)
-        files = {path: file for path, file in (files | others).items() if file}
         gone = model.content(folder, model.own(folder), keep).keys() - files.keys()
         if not is_late:
             assert (wanted.name or "before its first") in result.message, "it went back too far"
@@ -106,23 +109,22 @@ class Repairs(Referee):
         model.delete(joined(folder, path) for path in others)
         model.put(folder, files, keep)
         self._require_on_branch(result, folder)
-        done = replace(wanted, name=name, files=files, is_listed=True)
+        is_whole = model.content(folder, files, keep) == model.content(folder, restorable, keep)
+        holds_source &= not (is_whole and wanted.holds_source is False)
+        done = replace(wanted, name=name, files=files, is_listed=True, holds_source=holds_source)
         model.claim(folder, done, keep, restores=wanted)
         if not is_late:
             model.settle(folder)
 
-    def _left_to_others(self, folder, keep):
+    def _left_to_others(self, folder, wanted, keep):
         """On a branch that holds the source, a rollback undoes only our commits.
 
         So others' files stay, or come back as a revision found them. Each must be kept, or named.
         """
-        model, branch = self.model, self.world.branch()
-        if not model.has_had_source:
-            return {}
+        model, there = self.model, inside(self.world.branch(), folder)
         named = listed_below("since other people's commits stay", self.world.warned)
-        paths = model.own(folder).keys() | inside(branch, folder).keys()
-        others = {p: branch.get(joined(folder, p)) for p in paths if is_kept(p, keep) or p in named}
-        others |= dict.fromkeys(set(named) - paths)
+        kept = [p for p in model.own(folder) | there | wanted if is_kept(p, keep)]
+        others = model.less_nested(folder, {path: there.get(path) for path in (*kept, *named)})
         for path, file in others.items():
             states = (model.files, *model.before_revisions)
             assert any(each.get(joined(folder, path)) == file for each in states), (

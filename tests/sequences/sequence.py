@@ -5,7 +5,9 @@ from unittest.mock import patch
 
 import hypothesis
 from hypothesis import HealthCheck, Phase
+from hypothesis.internal.conjecture import providers
 from hypothesis.internal.conjecture.engine import ConjectureRunner
+from hypothesis.internal.constants_ast import Constants
 from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
 from tests.rigs.memoized import memoized
@@ -42,6 +44,11 @@ def play(kind, seed, sequences, seen, *, shortens=True):
         stateful_step_count=MOVES + 1,
         suppress_health_check=list(HealthCheck),
     )
-    # Left alone, Hypothesis spends four in five sequences on near copies of the one before.
-    with memoized(), patch.object(ConjectureRunner, "generate_mutations_from", lambda *_: None):
+    with (
+        memoized(),
+        # Left alone, Hypothesis spends four in five sequences on near copies of the one before.
+        patch.object(ConjectureRunner, "generate_mutations_from", lambda *_: None),
+        # It also draws numbers from our source, so that any edit would give a seed other sequences.
+        patch.object(providers, "_get_local_constants", Constants),
+    ):
         run_state_machine_as_test(hypothesis.seed(seed)(lambda: kind(seen)), settings=budget)
