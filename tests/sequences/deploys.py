@@ -48,11 +48,10 @@ class Deploys(Repairs):
         if self._tip != self._after_revision and "" in model.sites:
             model.sites[""].untouched = None  # the host builds the whole branch
         if not self._is_turned_away(result):
-            if result.result in ("published", "not-live"):
-                model.before_revisions.append(dict(model.files))
-            is_older = model.is_older("", commit)
-            self._check_build(result, "", commit, commit.files, {}, is_older)
-            if result.result in ("published", "not-live"):
+            has_gone_out = result.result in ("published", "not-live")
+            model.has_had_source |= has_gone_out
+            self._check_build(result, "", commit, commit.files, {}, model.is_older("", commit))
+            if has_gone_out:
                 model.note_revision(self.settings.keep)
         if result.result == "published":
             self._after_revision = self.world.tip

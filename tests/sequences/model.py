@@ -70,12 +70,8 @@ class Model:
     publications: dict = field(default_factory=dict)  # by name, each with its folder
     keys: dict = field(default_factory=dict)
     is_paused: bool = False
-    before_revisions: list = field(default_factory=list)  # the branch, as each `revision` found it
+    has_had_source: bool = False  # since `revision` put it there
     squashes: int = 0
-
-    @property
-    def has_had_source(self):
-        return bool(self.before_revisions)
 
     # Whose each file is.
 

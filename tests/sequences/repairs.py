@@ -119,17 +119,16 @@ class Repairs(Referee):
     def _left_to_others(self, folder, wanted, keep):
         """On a branch that holds the source, a rollback undoes only our commits.
 
-        So others' files stay, or come back as a revision found them. Each must be kept, or named.
+        So others' files stay, or come back as our commits found them. Each must be kept, or named.
         """
         model, there = self.model, inside(self.world.branch(), folder)
         named = listed_below("since other people's commits stay", self.world.warned)
         kept = [p for p in model.own(folder) | there | wanted if is_kept(p, keep)]
         others = model.less_nested(folder, {path: there.get(path) for path in (*kept, *named)})
+        earlier = self.world.branch_at_each(self._tip)
         for path, file in others.items():
-            states = (model.files, *model.before_revisions)
-            assert any(each.get(joined(folder, path)) == file for each in states), (
-                f"nobody left {path} like that"
-            )
+            was_there = any(each.get(joined(folder, path)) == file for each in earlier)
+            assert was_there, f"nobody left {path} like that"
         return others
 
     def _check_removal(self, result, folder, *, is_closing=False):

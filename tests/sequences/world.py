@@ -56,6 +56,11 @@ class World:
             self._trees = {self.tip: files}
         return self._trees[self.tip]
 
+    def branch_at_each(self, tip):
+        """Its files at this commit, and at each before it."""
+        commits = filter(None, self.records.lineage(tip))
+        return [self._files(self.server.parsed(commit).tree, "") for commit in commits]
+
     def catch_up(self):
         """The host takes what the branch has."""
         self.served = {path: file.data for path, file in self.branch().items()}
