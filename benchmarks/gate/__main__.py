@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from benchmarks.__main__ import machine
@@ -12,8 +13,10 @@ from benchmarks.bench import Row, Settings
 from benchmarks.gate import costs, replay
 from benchmarks.gate.accidents import Accident, Fate, read_accidents, replay_accident
 from benchmarks.gate.mirror import Site, read_sites
+from tests.rigs.forking import forking
 
-ROWS = ("accidents", "honest", "mistakes", "in-place", "new-post", "every-page", "near-copies")
+REPLAYS = ("accidents", "honest", "mistakes", "in-place")
+ROWS = (*REPLAYS, "new-post", "every-page", "near-copies")
 REFUSED = ("gate-failed", "duplicate")
 
 
@@ -96,7 +99,7 @@ def main() -> None:
     rows = options.rows or ROWS
     if unknown := [name for name in rows if name not in ROWS]:
         parser.error(f"no such row: {', '.join(unknown)}")
-    if "SITES_DIR" not in os.environ and set(rows) & set(ROWS[:4]):
+    if "SITES_DIR" not in os.environ and set(rows) & set(REPLAYS):
         parser.error("set SITES_DIR to a folder that has each site's clone at OWNER+NAME/repo")
     sites = [site for site in read_sites(options.sites) if options.only in site.repository]
     table = [row for row in read_accidents(options.accidents) if options.only in row.repository]
@@ -117,7 +120,8 @@ def main() -> None:
 
     print(f"Measured on {machine()}.\n\n| Work | Goal | Measured | Met |\n|---|---|---|---|")
     for name in rows:
-        row = measures[name]()
+        with forking() if name in REPLAYS else nullcontext():  # which spares Python's start
+            row = measures[name]()
         met = "yes" if row.met else "**no**"
         print(f"| {row.work} | {row.goal} | {row.measured} | {met} |", flush=True)
 
