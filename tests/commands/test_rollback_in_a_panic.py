@@ -107,6 +107,25 @@ def test_only_a_rebuild_of_the_same_site_is_passed_over(folders, rebuilt, is_pas
     assert (folders.repository.read("gh-pages", "a.html") == b"Good") == is_passed_over
 
 
+def test_a_scripts_rebuild_is_passed_over_whatever_another_site_did_meanwhile(folders, repository):
+    same = {"source_revision": repository.tip("main")}
+
+    def by_script(files, **options):
+        step = folders.cli.holding(folders("acquire", **options).expect("acquired"))
+        repository.push("gh-pages", files)
+        step("release", outcome="success").expect("released")
+
+    folders.publish(files={"a.html": "Good"})
+    by_script({"a.html": "Bad<!-- 10:00 -->"}, **same)
+    by_script({"nightly/index.html": "Tonight"}, destination_dir="nightly")
+    by_script({"a.html": "Bad<!-- 10:30 -->"}, **same)
+
+    folders("rollback").expect("rolled-back")
+
+    assert repository.read("gh-pages", "a.html") == b"Good"
+    assert repository.read("gh-pages", "nightly/index.html") == b"Tonight"
+
+
 def test_it_knows_which_site_is_meant_and_has_a_dry_run(folders, repository):
     good = folders.publish("good.html", destination_dir="nightly")["publication_id"]
     assert "nightly" in folders("rollback").expect("invalid")["message"]

@@ -240,7 +240,7 @@ class Model:
             published = self.content(folder, site.current.files, keep)
             has_changed = published != self.content(folder, self.own(folder), keep)
             has_changed &= not site.current.holds_source  # where people's commits are no damage
-            way_back = site.current if has_changed else site.repeats or self._before(site)
+            way_back = site.current if has_changed else site.repeats or self._before(folder)
         else:
             return None
         # What a first publication replaced is a site only if it has more than is kept.
@@ -249,15 +249,16 @@ class Model:
         )
         return way_back if is_site else None
 
-    def _before(self, site):
+    def _before(self, folder):
         """A rollback passes over what the same commit built before, if that was the same."""
-        bad, earlier = site.current, site.current.before
+        bad = self.sites[folder].current
+        earlier = bad.before
         while (
             earlier
             and earlier.commit is bad.commit is not None
             and earlier.squashes == self.squashes
         ):
-            differing = {path for path, _ in earlier.whole.items() ^ bad.whole.items()}
+            differing = self.less_nested(folder, dict(earlier.whole.items() ^ bad.whole.items()))
             if any(p.endswith(".html") or not matches(p, bad.volatile) for p in differing):
                 break
             earlier = earlier.before

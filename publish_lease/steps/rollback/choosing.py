@@ -105,8 +105,8 @@ def _is_rebuild(snapshot: Snapshot, bad: Manifest, earlier: Publication) -> bool
     old = stored_contents(snapshot, _manifest_of(snapshot, earlier))
     if new is None or old is None:
         return False
-    volatile = Globs(bad.volatile)
-    differing = {path for path, _ in new.files.items() ^ old.files.items()}
+    tree, volatile = SiteTree.of(snapshot, bad), Globs(bad.volatile)
+    differing = {p for p, _ in new.files.items() ^ old.files.items() if not tree.is_foreign(p)}
     pages = sorted(path for path in differing if is_page(path) or path not in volatile)
     if not all(is_page(path) and path in new.files and path in old.files for path in pages):
         return False
