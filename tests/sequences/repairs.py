@@ -78,7 +78,7 @@ class Repairs(Referee):
         return self._do("rollback", destination_dir=folder, to=to, **options)
 
     def _check_rollback(self, result, folder, to=None, *, is_resumed=False):
-        model, name = self.model, name_of(result)
+        model, name, warned = self.model, name_of(result), self.world.warned
         model.is_paused |= result.paused is True
         if result.exit_code:
             assert self.world.do("status").paused == model.is_paused, (
@@ -93,7 +93,7 @@ class Repairs(Referee):
         latest = model.latest().get(folder, wanted)
         holds_source = bool(wanted.holds_source or latest.holds_source)
         is_undone = holds_source and self.world.tip != self._tip
-        others = self._left_to_others(folder, files, keep) if is_undone else {}
+        others = self._left_to_others(folder, files, keep, warned) if is_undone else {}
         files = {path: file for path, file in (files | others).items() if file}
         if self._is_refused(result, model.why_not_put(folder, files, keep)):
             return
@@ -116,13 +116,13 @@ class Repairs(Referee):
         if not is_late:
             model.settle(folder)
 
-    def _left_to_others(self, folder, wanted, keep):
+    def _left_to_others(self, folder, wanted, keep, warned):
         """On a branch that holds the source, a rollback undoes only our commits.
 
         So others' files stay, or come back as our commits found them. Each must be kept, or named.
         """
         model, there = self.model, inside(self.world.branch(), folder)
-        named = listed_below("since other people's commits stay", self.world.warned)
+        named = listed_below("since other people's commits stay", warned)
         kept = [p for p in model.own(folder) | there | wanted if is_kept(p, keep)]
         others = model.less_nested(folder, {path: there.get(path) for path in (*kept, *named)})
         earlier = self.world.branch_at_each(self._tip)
