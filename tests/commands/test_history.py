@@ -104,6 +104,18 @@ def test_lookup_tells_withdrawn_from_kept_from_never_there(publish, folders, rep
     assert [e["change"] for e in folders("history", url="/sale")["page"]] == ["removed", "added"]
 
 
+def test_lookup_credits_no_script_with_the_files_of_a_site_inside_its_own(folders, repository):
+    folders.publish(destination_dir="v2")
+    repository.push("gh-pages", {"v2/notes.html": "By hand"})
+    step = folders.cli.holding(folders("acquire").expect("acquired"))
+    repository.push("gh-pages", {"about.html": "By a script"})
+    step("release", outcome="success").expect("released")
+
+    about, notes = (folders("lookup", url=url) for url in ("/about.html", "/v2/notes.html"))
+
+    assert (about["state"], notes["state"]) == ("published", "not-ours")
+
+
 def test_lookup_says_when_a_post_was_withdrawn(blog):
     post = blog.site.add_post("frost")
     blog.publish().expect("published")

@@ -9,6 +9,7 @@ from ...model.site.addresses import files_for, files_in
 from ...model.site.manifest import Manifest
 from ...model.target import Site
 from ...store.snapshot import Snapshot
+from ..builds.site_tree import SiteTree
 from .records import publications
 
 
@@ -85,11 +86,11 @@ def _meanings(
 
 
 def _deployed(snapshot: Snapshot, manifest: Manifest) -> Collection[str]:
-    """The paths of a publication that lists none. What was pushed since is not its work."""
+    """The paths of a publication that lists none, less other sites' and what was pushed since."""
     # After a squash, a pushed revision may still be there though the commit that pushed it is not.
     commits = manifest.production_sha, manifest.source_revision if manifest.build_hash else None
-    repository, folder = snapshot.repository, manifest.destination_dir
+    tree = SiteTree.of(snapshot, manifest)
     if manifest.production_sha == snapshot.tip:
-        return repository.files(snapshot.tip, folder).keys()
-    commit = next(filter(repository.has_commit, filter(None, commits)), snapshot.tip)
-    return repository.files(commit, folder).keys() & repository.files(snapshot.tip, folder).keys()
+        return tree.files.keys()
+    commit = next(filter(snapshot.repository.has_commit, filter(None, commits)), snapshot.tip)
+    return tree.files_at(commit).keys() & tree.files.keys()
