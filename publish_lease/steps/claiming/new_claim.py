@@ -10,7 +10,7 @@ from ...model.site.hosting import next_hosting
 from ...model.site.manifest import Claim, PublicPost
 from ...model.site.samples import choose_samples
 from ...model.status import Refusal, Status
-from ..builds.contents import edited
+from ..builds.contents import edited, stored_contents
 from ..builds.site_tree import SiteTree
 from ..gating.build_check import BuildCheck, Cleared
 from ..receipts.changed import before_pending, changed_between
@@ -89,8 +89,14 @@ def with_expectation(
     from ..live.expecting import expectation  # a deploy with no readback has no need of it
 
     is_kept = not is_worked_on and (claim.hosting is None or claim.hosting.kept_build is not None)
-    old, before = None if is_worked_on else old, (tree.claim, tree.manifest)
-    return replace(claim, expected=expectation(claim, new, old, before=before, is_kept=is_kept))
+    old = None if is_worked_on else old
+    before = [record for record in (tree.claim, tree.manifest) if record]
+    # While a build is pending, the host may have files of two builds, and `old` is only one.
+    stored = [stored_contents(tree.snapshot, record) for record in before if old and tree.claim]
+    expected = expectation(
+        claim, new, old, before=before, stored=list(filter(None, stored)), is_kept=is_kept
+    )
+    return replace(claim, expected=expected)
 
 
 def refuse_second_article(check: BuildCheck, tree: SiteTree, cleared: Cleared) -> None:

@@ -1,6 +1,6 @@
 """Working out what readback is to expect of a build, to be stored in its claim (rule 26)."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import json
 from msgspec.structs import replace
@@ -25,14 +25,16 @@ def expectation(
     new: Contents,
     old: Contents | None,
     *,
-    before: Iterable[Content | None],
+    before: Sequence[Content],
+    stored: Sequence[Contents] = (),
     is_kept: bool,
 ) -> Expectation:
     """`before` are the site's pending claim and its manifest. `old` is read at most once.
 
+    `stored` are further builds whose files the host may still have. They are never read.
     `is_kept` says that git will keep `new` just as it is served. Otherwise the record remembers it.
     """
-    build = _Build(claim, new, old, [each for each in before if each])
+    build = _Build(claim, new, old, before, stored)
     withdrawn = sampling.withdrawn_routes(build.before, new.files)[: sampling.MOST_WITHDRAWN]
     room = MOST_REQUESTS - len(claim.samples) - len(withdrawn)
     read = build.read(build.choose_pages(), BYTES_FOR_PAGES)
@@ -52,10 +54,16 @@ class _Build:
     """A new build, beside all that is known of the earlier ones."""
 
     def __init__(
-        self, claim: Claim, new: Contents, old: Contents | None, before: Sequence[Content]
+        self,
+        claim: Claim,
+        new: Contents,
+        old: Contents | None,
+        before: Sequence[Content],
+        stored: Sequence[Contents],
     ) -> None:
         self._claim, self._new, self._old, self.before = claim, new, old, before
         self._files = {path: entry for path, entry in new.files.items() if entry[0] in PLAIN_FILES}
+        self._stored = [each.files for each in stored]
         self._recalled = [memory.recall(content) for content in before]
         self._carried = [
             {page.path: page.earlier for page in expected.pages}
@@ -152,8 +160,9 @@ class _Build:
 
     def _earlier(self, path: str, *known: str) -> tuple[str, ...]:
         carried = (version for each in self._carried for version in each.get(path, ()))
+        stored = (files[path][1][:BLOB_DIGITS] for files in self._stored if path in files)
         earlier: list[str] = []
-        for version in (*known, *self._versions(path), *carried):
+        for version in (*known, *self._versions(path), *carried, *stored):
             if not any(is_blob(version, other) for other in (self._blob(path), *earlier)):
                 earlier.append(version)
         return tuple(earlier[:MOST_EARLIER])

@@ -2,12 +2,13 @@
 
 import pytest
 
+from tests.rigs.hosts import ByCommand, OnBranch
 from tests.rigs.publisher import MARKER, Publisher
 from tests.rigs.rewriting import all_of_them
 from tests.rigs.site_host import Response
 from tests.rigs.sites import HugoSite, JekyllSite, MaterialSite, MkDocsSite
 
-HTML = {"Content-Type": "text/html"}
+HTML, CSS = {"Content-Type": "text/html"}, {"Content-Type": "text/css"}
 LOGIN = Response(200, b"<title>Sign in</title><form>Password</form>", HTML)
 
 
@@ -46,7 +47,7 @@ def test_a_script_that_was_not_uploaded_keeps_the_claim_pending(
 def test_an_old_stylesheet_under_the_same_name_is_not_live(deploy_live, host):
     home = '<title>Bees</title><link rel="stylesheet" href="site.css?v=1">'
     deploy_live({"index.html": home, "site.css": "p { top: 0 }"}).expect("published")
-    host.overrides["/site.css"] = Response(200, b"p { top: 0 }", {"Content-Type": "text/css"})
+    host.overrides["/site.css"] = Response(200, b"p { top: 0 }", CSS)
 
     answer = deploy_live({"index.html": home, "site.css": "p { top: 1px }"}).expect("not-live")
 
@@ -61,6 +62,24 @@ def test_a_rollback_is_read_back_like_any_deploy(deploy_live, folders, host):
     answer = folders("rollback", reason="Blank", verify_timeout=0).expect("not-live")
 
     assert "page index.html" in answer["message"]
+
+
+@pytest.mark.parametrize("kind", [OnBranch, ByCommand])
+@pytest.mark.parametrize("old", ["public", "pending"])
+def test_an_old_stylesheet_is_known_though_the_pending_build_did_not_load_it(
+    request, folders, kind, old
+):
+    place, loads_it = kind(request, folders), "<title>Bees</title><link rel=stylesheet href=a.css>"
+    place.publish(files={"a.css": "/* public */"})
+    place.site.overrides[f"/{MARKER}"] = Response(404)
+    place.build(files={"a.css": "/* pending */"})
+    place.deploy(verify_timeout=0).expect("not-live")
+    place.site.overrides["/a.css"] = Response(200, f"/* {old} */".encode(), CSS)
+    place.build(files={"index.html": loads_it, "a.css": "/* new */"})
+    place.deploy(verify_timeout=0).expect("not-live")
+    del place.site.overrides[f"/{MARKER}"]
+
+    assert "stylesheet a.css" in place("reconcile", verify_timeout=0).expect("not-live")["message"]
 
 
 def test_a_correction_that_a_rewriting_host_does_not_serve_is_not_live_after_stage(
