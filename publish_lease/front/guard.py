@@ -5,24 +5,17 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from types import FrameType
 
 from msgspec.structs import replace
 
 from ..model.status import Invalid, Refusal, Status
 from ..steps.result import Result, refused
 from .log import Log
-
-SECONDS_TO_END = 9.0  # a runner, and `docker stop`, kill after ten
-
-
-class Interrupted(BaseException):
-    """Not an Exception, so that only code which means to clean up catches it."""
+from .signals import Interrupted, Signals
 
 
 def guarded(work: Callable[[], Result], report: Callable[[Result], None], log: Log) -> int:
     """Do the work, report its result once, and return the exit status."""
-    caught: list[int] = []
     reporting = threading.Lock()
 
     def finish(result: Result) -> int:
@@ -30,29 +23,19 @@ def guarded(work: Callable[[], Result], report: Callable[[Result], None], log: L
         report(result)
         return result.exit_code
 
-    def on_signal(number: int, _: FrameType | None) -> None:
-        if caught or reporting.locked():
-            return  # a runner sends a second signal, which must not cut the clean-up short
-        caught.append(number)
-        deadline = threading.Timer(
-            SECONDS_TO_END, lambda: os._exit(finish(_cancelled(number, log)))
-        )
-        deadline.daemon = True
-        deadline.start()
-        raise Interrupted
-
-    # As PID 1 of a container, a process without handlers would ignore these and wait on.
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
-        numbers.append(signal.SIGHUP)
-    if hasattr(signal, "SIGBREAK"):  # Windows has it where others have SIGTERM
-        numbers.append(signal.SIGBREAK)
+    signals = Signals(
+        is_too_late=reporting.locked,
+        out_of_time=lambda number: os._exit(finish(_cancelled(number, log))),
+    )
     try:
-        for number in numbers:
-            signal.signal(number, on_signal)
-        return finish(_result_of(work))
+        signals.listen()
+        result = _result_of(work)
+        # A library that a signal has cut short can fail as it unwinds. That is no bug of ours.
+        if signals.first and result.result is Status.ERROR:
+            raise Interrupted
+        return finish(result)
     except Interrupted:
-        return finish(_cancelled(caught[0], log))
+        return finish(_cancelled(signals.first, log))
 
 
 def _cancelled(number: int, log: Log) -> Result:

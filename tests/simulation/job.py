@@ -5,7 +5,7 @@ from functools import partial
 from publish_lease.commands.run import run
 from publish_lease.front.commands import COMMANDS, filled
 from publish_lease.front.dispatch import execute
-from publish_lease.front.guard import Interrupted
+from publish_lease.front.signals import Interrupted
 from publish_lease.git.repository import Repository
 from publish_lease.model.owner import Job as GitHubJob
 from publish_lease.model.owner import Owner

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from greenlet import GreenletExit
 
 from publish_lease.clock import Clock
-from publish_lease.front.guard import Interrupted
+from publish_lease.front.signals import Interrupted
 from publish_lease.git.remote import Listing, NoAnswer
 
 EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
