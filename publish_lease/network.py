@@ -4,6 +4,7 @@ import ssl
 import threading
 from collections.abc import Mapping
 from http.client import HTTPException
+from queue import Empty
 from urllib.parse import unquote, urlsplit
 
 import urllib3
@@ -14,6 +15,31 @@ from .model.status import Refusal, Status
 MOST_AT_ONCE = 8  # requests to one host
 _NETWORK_ERRORS = (OSError, HTTPException, urllib3.exceptions.HTTPError)
 _PROXY_WANTS_LOGIN = "the proxy wants a user name and a password (HTTP 407)"
+
+
+class _Idle:
+    """A pool's spare connections, with no lock.
+
+    A signal can leave the lock of urllib3's own queue held, and the clean-up would then hang.
+    """
+
+    def __init__(self, _size: int) -> None:
+        self._connections: list[object] = []
+
+    def put(self, connection: object, block: bool = False) -> None:
+        self._connections.append(connection)
+
+    def get(self, block: bool = False, timeout: float | None = None) -> object:
+        try:
+            return self._connections.pop()
+        except IndexError:
+            raise Empty from None
+
+
+_POOLS = {
+    pool.scheme: type(pool.__name__, (pool,), {"QueueCls": _Idle})
+    for pool in (urllib3.HTTPConnectionPool, urllib3.HTTPSConnectionPool)
+}
 
 
 class Connections:
@@ -71,18 +97,17 @@ class Connections:
         proxy = self._proxy(url)
         if proxy not in self._pools:
             if proxy is None:
-                self._pools[proxy] = urllib3.PoolManager(
-                    ca_certs=self._authorities, maxsize=MOST_AT_ONCE
-                )
+                manager = urllib3.PoolManager(ca_certs=self._authorities)
             else:
                 proxy_url = proxy if "://" in proxy else f"http://{proxy}"
                 secret = urllib3.util.parse_url(proxy_url).auth
-                self._pools[proxy] = urllib3.ProxyManager(
+                manager = urllib3.ProxyManager(
                     proxy_url,
                     proxy_headers=urllib3.make_headers(proxy_basic_auth=secret and unquote(secret)),
                     ca_certs=self._authorities,
-                    maxsize=MOST_AT_ONCE,
                 )
+            manager.pool_classes_by_scheme = _POOLS
+            self._pools[proxy] = manager
         return self._pools[proxy]
 
     def _proxy(self, url: str) -> str | None:
