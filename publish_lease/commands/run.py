@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ..model.receipts import Outcome
 from ..model.status import Refusal
 from ..steps.context import Context
+from ..steps.lease.cancelling import giving_up_if_cancelled
 from ..steps.lease.ending import give_up
 from ..steps.lease.keeping_alive import Keeper
 from ..steps.lease.supervising import StillRunning, supervise
@@ -16,6 +17,10 @@ from .acquire import acquire
 
 
 def run(context: Context, request: RunRequest, child: Child) -> Result:
+    return giving_up_if_cancelled(context, request.target, lambda c: _run(c, request, child))
+
+
+def _run(context: Context, request: RunRequest, child: Child) -> Result:
     acquired = acquire(context, request)
     if not isinstance(acquired, LeaseResult):  # rule 34: its work is published already
         return acquired
@@ -28,7 +33,7 @@ def run(context: Context, request: RunRequest, child: Child) -> Result:
             raise
         context.warn(kept.message, *kept.advice)  # the result is still the signal, or the loss
         raise kept.__cause__ from None
-    except BaseException as error:
+    except Exception as error:
         give_up(context, lease, error)
         raise
 

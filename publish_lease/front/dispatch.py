@@ -4,6 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from ..steps.context import Context
+from ..steps.lease.cancelling import giving_up_if_cancelled
 from ..steps.request import Request
 from ..steps.result import Result
 from .commands import COMMANDS
@@ -16,7 +17,7 @@ def execute(context: Context, request: Request) -> Result:
     name = _NAMES[type(request)]
     module = import_module(f"..commands.{name}", __package__)
     command: Callable[[Context, Request], Result] = getattr(module, name)
-    result = command(context, request)
+    result = giving_up_if_cancelled(context, request.target, lambda c: command(c, request))
     if request.only_reads and result.details.builds:  # a dry run
         from ..steps.seeing.view import with_view
 

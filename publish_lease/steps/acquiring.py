@@ -65,7 +65,7 @@ def acquire_lease(context: Context, application: Application) -> LeaseResult | P
         granted = attempt.wait_for_lease()
         if isinstance(granted, _Granted) and granted.must_settle:
             granted = _settle_first(context, lease, application) or granted
-    except BaseException as error:
+    except Exception as error:
         if context.store.possible_writes == writes or give_up(context, lease, error):
             context.remember(None)
         raise

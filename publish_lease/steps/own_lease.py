@@ -45,7 +45,7 @@ def under_lease(
     )
     try:
         result = work(lease)
-    except BaseException as error:
+    except Exception as error:
         if isinstance(error, StillRunning) or give_up(context, lease, error):
             context.remember(None)
         raise
