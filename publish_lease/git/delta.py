@@ -1,13 +1,15 @@
 """Describing an object by how it differs from one that the remote has, in git's delta format."""
 
-import re
+from collections.abc import Iterable
+from io import BytesIO
+from itertools import accumulate
 
 from .objects import TREE
 
-LINE, ENTRY = re.compile(rb"[^\n]*\n?"), re.compile(rb"[^\0]*\0?")
 LONGEST_COPY = 0xFFFF
 LONGEST_INSERT = 0x7F
 SHORTEST_COPY = 8  # the instruction itself takes up to seven bytes
+STRIDE = 512  # bytes that are compared at once
 
 
 def make_delta(base: bytes, data: bytes, kind: int) -> bytes:
@@ -15,13 +17,17 @@ def make_delta(base: bytes, data: bytes, kind: int) -> bytes:
 
     dulwich's own compares byte by byte, which is too slow for a manifest.
     """
-    pieces = (ENTRY if kind == TREE else LINE).finditer
-    # A manifest's pieces, if they were kept, would take several times its size.
-    starts = {hash(piece[0]): piece.start() for piece in pieces(base)}
+    ending = b"\0" if kind == TREE else b"\n"
+    # A manifest's lines, if they were kept, would take several times its size.
+    places = accumulate(map(len, _pieces(base, kind)), initial=0)
+    starts = dict(zip(map(hash, _pieces(base, kind)), places, strict=False))
     delta = bytearray(_size(len(base)) + _size(len(data)))
     written = at = 0  # places in `data`: how far the delta reaches, and the next piece
     start = end = 0  # in `base`: the stretch that equals what lies just before `at`
-    for piece in (found[0] for found in pieces(data)):
+    while at < len(data):
+        piece = data[at : at + STRIDE]
+        if not base.startswith(piece, end):
+            piece = data[at : data.find(ending, at) + 1 or len(data)]
         if not base.startswith(piece, end):
             if end - start >= SHORTEST_COPY:
                 delta += _insert(data[written : at - (end - start)]) + _copy(start, end)
@@ -31,6 +37,10 @@ def make_delta(base: bytes, data: bytes, kind: int) -> bytes:
             end += len(piece)
         at += len(piece)
     return bytes(delta + _insert(data[written : at - (end - start)]) + _copy(start, end))
+
+
+def _pieces(data: bytes, kind: int) -> Iterable[bytes]:
+    return (entry + b"\0" for entry in data.split(b"\0")) if kind == TREE else BytesIO(data)
 
 
 def _copy(start: int, end: int) -> bytes:
