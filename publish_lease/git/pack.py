@@ -17,6 +17,7 @@ from dulwich.pack import (
     read_pack_header,
     take_msb_bytes,
 )
+from isal import isal_zlib
 
 from .delta import make_delta
 from .objects import BLOB, COMMIT, LARGEST_OBJECT, TAG, TREE, ObjectCache, Outgoing
@@ -61,7 +62,7 @@ def _deflated(objects: Sequence[Outgoing], thin: bool) -> Iterator[bytes]:
 
 
 def _deflate(header: bytearray, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    deflate = zlib.compressobj(level=1)
+    deflate = isal_zlib.compressobj(level=1)  # over twice as quick as zlib
     yield bytes(header)
     yield from map(deflate.compress, chunks)
     yield deflate.flush()
