@@ -106,6 +106,22 @@ def test_the_build_that_was_taken_down_is_refused_and_its_key_is_withdrawn(place
     assert site("lookup", idempotency_key="pay")["state"] == "published"
 
 
+def test_a_retry_is_done_though_the_rollback_left_no_file_of_ours(folders, repository, host):
+    (folders.cli.cwd / "hello.md").write_text("# Hello\n")
+    options = {"posts": "*.md", "idempotency_key": "hello", "site_url": host.url}
+    repository.push("gh-pages", {"index.html": page("Old")})
+    folders.publish("hello.html", **options)
+    folders("rollback").expect("rolled-back")
+    repository.push("gh-pages", {"index.html": page("Mended by hand")})
+    folders("rollback").expect("rolled-back")
+    folders("resume").expect("ok")
+
+    [warning] = folders.deploy(**options).expect("already-published")["warnings"]
+
+    assert "hello.html" in warning
+    assert folders.paths == {"index.html"}
+
+
 def test_a_commit_that_only_deletes_a_comment_is_a_correction(folders):
     folders.publish()
     folders.publish(files={"a.html": page("A") + "<!-- a secret -->"}, source_revision=COMMIT)

@@ -91,7 +91,8 @@ def unless_not_served(
 
     named = (route for post in manifest.posts if work.is_post(post) for route in post.routes)
     routes = dict.fromkeys((*named, *publication.routes))
-    if gone := [route for route in routes if route not in (manifest.paths or routes)]:
+    paths = routes if manifest.paths is None else manifest.paths
+    if gone := [route for route in routes if route not in paths]:
         context.warn(f"A later publication has taken this down since:{indented(gone, 10)}")
     public = [route for route in routes if route not in gone]
     if not (failed := not_served(context, manifest, site_url, public, state.claim(site))):
