@@ -78,7 +78,7 @@ class _Redesigned(_Worded):
             self._write(f"public/posts/{copy}/index.html", f"<title>{copy}</title><p>{text}")
         self._commit()
         self.bench.start_job()
-        options = POSTS | {"target": TARGET, "limit": LONGEST_COMMAND}
+        options = POSTS | {"target": TARGET, "near_copies": "warn", "limit": LONGEST_COMMAND}
         answer, cost = self.bench.job.measure("deploy", **options)
         assert any("near-copy" in warning for warning in answer.expect("published")["warnings"])
         return cost
