@@ -120,6 +120,7 @@ def test_a_retry_is_done_though_the_rollback_left_no_file_of_ours(folders, repos
 
     assert "hello.html" in warning
     assert folders.paths == {"index.html"}
+    assert folders("lookup", url=f"{host.url}index.html")["state"] != "published"
 
 
 def test_a_commit_that_only_deletes_a_comment_is_a_correction(folders):

@@ -37,7 +37,8 @@ def published_at(snapshot: Snapshot, url: str) -> Located | None:
     """The file, if one of the target's sites has it in its latest publication."""
     for manifest in _innermost_first(snapshot):
         routes = {route for post in manifest.posts for route in post.routes}
-        paths = routes if manifest.committed else manifest.paths or _deployed(snapshot, manifest)
+        listed = routes if manifest.committed else manifest.paths
+        paths = _deployed(snapshot, manifest) if listed is None else listed
         if path := next(
             (
                 path
